@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.16)
+project(hpcbuild VERSION 0.1.0 LANGUAGES C)
+
+option(HPCBUILD_WERROR "Treat compiler warnings as errors" OFF)
+option(HPCBUILD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(HPCBUILD_TESTS "Build the unit tests (needs cmocka)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Libraries)
+include(Commands)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(HPCBUILD_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HPCBUILD_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.c)
+set(cli_sources ${core_sources})
+list(FILTER core_sources EXCLUDE REGEX "/core/cli/")
+list(FILTER cli_sources INCLUDE REGEX "/core/cli/")
+
+add_library(core STATIC ${core_sources})
+target_include_directories(core PUBLIC core)
+target_link_libraries(core PUBLIC libraries)
+
+write_command_list(${PROJECT_BINARY_DIR}/command_list.c)
+add_executable(hpcbuild ${cli_sources} ${PROJECT_BINARY_DIR}/command_list.c)
+target_link_libraries(hpcbuild PRIVATE core)
+set_source_files_properties(core/cli/main.c PROPERTIES
+  COMPILE_DEFINITIONS HPCBUILD_VERSION="${PROJECT_VERSION}")
+
+# The executable looks for its data in share/hpcbuild, beside itself or beside its bin folder.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/hpcbuild)
+foreach(folder lua recipes sandboxes)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder}
+    ${PROJECT_BINARY_DIR}/share/hpcbuild/${folder} SYMBOLIC)
+endforeach()
+install(TARGETS hpcbuild DESTINATION bin)
+install(DIRECTORY lua recipes sandboxes DESTINATION share/hpcbuild)
+
+if(HPCBUILD_TESTS)
+  pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
+  foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE core PkgConfig::cmocka)
+    target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
+  endforeach()
+endif()

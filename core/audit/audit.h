@@ -1,0 +1,10 @@
+// Checks that a finished build will load and run where it is installed.
+#pragma once
+
+#include "model/plan.h"
+
+// A hash of all that the verdict depends on besides the build's key, such as waivers.
+const char *audit_key(struct arena *arena, const struct plan *plan, const struct job *job);
+
+// Fails, with every finding in the error's text, unless job->tree is sound.
+bool audit_job(const struct plan *plan, const struct job *job, struct error *error);

@@ -1,0 +1,91 @@
+#include "cli/command.h"
+#include "util/json.h"
+
+#include <stdio.h>
+
+static void print_overview(FILE *out)
+{
+    fputs("Resolves, builds and packages a stack of HPC middleware.\n\n"
+          "usage: hpcbuild COMMAND [SPEC...] [OPTIONS]\n\n",
+          out);
+    for (const struct command *const *command = command_list; *command; command++)
+        fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+    fputs("\nA SPEC is NAME [RANGE] [+FEATURE] [-FEATURE], as in 'ucx >=1.9 <2 +mt'.\n"
+          "To start:   hpcbuild rpm --variant ofed5 --only hwloc\n"
+          "For more:   hpcbuild COMMAND --help, hpcbuild --version\n"
+          "Exit codes: 0 yes; 1 no solution, or a build or check failed; 2 bad usage or input\n",
+          out);
+}
+
+static void print_help(struct arena *arena, const struct command *command)
+{
+    printf("usage: hpcbuild %s %s%s[OPTIONS]\n\n%s\n", command->name, command->arguments,
+           *command->arguments ? " " : "", command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    printf("\n%s", options_help(arena, command->option_groups));
+}
+
+static const struct command *find_command(struct arena *arena, const char *name,
+                                          struct error *error)
+{
+    strings names = {0};
+    for (const struct command *const *command = command_list; *command; command++) {
+        if (text_equal((*command)->name, name))
+            return *command;
+        PUSH(arena, names, (*command)->name);
+    }
+    const char *hint = *name == '-' ? "; the command comes before its options"
+                                    : text_did_you_mean(arena, name, names);
+    error_set(error, ERROR_INPUT, "there is no command '%s'%s", name,
+              *hint ? hint : "; see `hpcbuild --help`");
+    return NULL;
+}
+
+static bool run(struct session *session, const char *name, strings arguments, struct error *error)
+{
+    if (text_equal(name, "--version"))
+        return puts("hpcbuild " HPCBUILD_VERSION) >= 0;
+    if (text_equal(name, "help") || text_equal(name, "--help") || text_equal(name, "-h")) {
+        if (!arguments.count) {
+            print_overview(stdout);
+            return true;
+        }
+        name = arguments.items[0];
+        session->options.help = true;
+    }
+    const struct command *command = find_command(session->arena, name, error);
+    if (!command || !options_parse(session->arena, name, command->option_groups, arguments,
+                                   &session->options, error))
+        return false;
+    if (!session->options.help)
+        return session_start(session, error) && command->run(session, error);
+    print_help(session->arena, command);
+    return true;
+}
+
+int main(int count, char **values)
+{
+    if (count < 2) {
+        print_overview(stderr);
+        return ERROR_INPUT;
+    }
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error error = {0};
+    struct session session = {.arena = arena};
+    strings arguments = {.items = (const char **)values + 2, .count = (size_t)count - 2};
+    bool good = run(&session, values[1], arguments, &error);
+    if (good && (fflush(stdout) != 0 || ferror(stdout)))
+        good = error_errno(&error, "cannot write the output");
+    if (!good && error.text && session.options.json) {
+        json_t *report = json_object();
+        json_set_text(report, "error", error.text);
+        session_print_json(&session, report);
+    }
+    session_end(&session);
+    if (good)
+        return 0;
+    if (error.text)
+        fprintf(stderr, "error: %s\n", error.text);
+    return error.text ? (int)error.kind : ERROR_FAILED;
+}

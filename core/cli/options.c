@@ -1,0 +1,159 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum value_kind { FLAG, TEXT, CHOICE, COUNT, LIST, NAMES };
+
+struct option {
+    const char *name, *value;
+    enum value_kind kind;
+    size_t offset;
+    unsigned group;
+    const char *help;
+};
+
+#define AT(field) offsetof(struct options, field)
+static const struct option table[] = {
+    {"--variant", "NAME", TEXT, AT(variant), OPTIONS_CATALOG,
+     "the stack to work on; SPECs narrow or extend it"},
+    {"--with", "FEATURE", NAMES, AT(with), OPTIONS_REQUEST,
+     "turn it on in every package that has it"},
+    {"--without", "NAME", NAMES, AT(without), OPTIONS_REQUEST,
+     "turn the feature off, and leave the package out"},
+    {"--external", "NAME=X", LIST, AT(externals), OPTIONS_REQUEST,
+     "use an installed copy; X is its prefix, or its version"},
+    {"--only", "NAME", NAMES, AT(only), OPTIONS_ONLY, "this package and what it needs"},
+    {"--recipes", "DIR", LIST, AT(recipes), OPTIONS_CATALOG,
+     "recipes to search first; also URL#COMMIT"},
+    {"--lock", "FILE", TEXT, AT(lock), OPTIONS_CATALOG, "the lock (default locks/VARIANT.lock)"},
+    {"--locked", NULL, FLAG, AT(locked), OPTIONS_REQUEST,
+     "fail rather than change a version or source"},
+    {"--offline", NULL, FLAG, AT(offline), OPTIONS_CATALOG, "use no network"},
+    {"--source", "upstream|distro", CHOICE, AT(source), OPTIONS_CATALOG,
+     "with distro, contact no upstream host"},
+    {"--sandbox", "NAME", TEXT, AT(sandbox), OPTIONS_SANDBOX, "the build root (default host)"},
+    {"--isolation", "bwrap|none", CHOICE, AT(isolation), OPTIONS_SANDBOX,
+     "none is for a throwaway container"},
+    {"--scratch", "DIR", TEXT, AT(scratch), OPTIONS_SANDBOX, "where build trees go"},
+    {"-j", "N", COUNT, AT(jobs), OPTIONS_BUILD,
+     "jobs at once, over all builds (default: all cores)"},
+    {"--print-missing", NULL, FLAG, AT(print_missing), OPTIONS_BUILD,
+     "only list the system packages to install"},
+    {"--out", "DIR", TEXT, AT(out), OPTIONS_PUBLISH, "where repositories go (default dist)"},
+    {"--keep", "N", COUNT, AT(keep), OPTIONS_PUBLISH,
+     "keep only the newest N releases of each package"},
+    {"--previous", "DIR|URL", TEXT, AT(previous), OPTIONS_PUBLISH,
+     "number releases past this published repository"},
+    {"--drop", "RPM", NAMES, AT(drop), OPTIONS_PUBLISH, "take a package out of the repository"},
+    {"--name", "NAME", TEXT, AT(name), OPTIONS_NEW, "the package's name, if not the file's"},
+    {"--format", "tree|json|dot", CHOICE, AT(format), OPTIONS_FORMAT, "how to show the graph"},
+    {"--json", NULL, FLAG, AT(json), OPTIONS_JSON, "report as JSON"},
+    {"--help", NULL, FLAG, AT(help), ~0U, "show this"},
+};
+
+static bool store(struct arena *arena, const struct option *option, const char *value,
+                  struct options *options, struct error *error)
+{
+    void *field = (char *)options + option->offset;
+    if (option->kind == FLAG) {
+        *(bool *)field = true;
+        return !value || error_set(error, ERROR_INPUT, "%s takes no value", option->name);
+    }
+    if (!value || !*value)
+        return error_set(error, ERROR_INPUT, "%s needs a value: %s %s", option->name, option->name,
+                         option->value);
+    if (option->kind == COUNT) {
+        char *end;
+        long count = strtol(value, &end, 10);
+        *(int *)field = (int)count;
+        return (!*end && count >= 1 && count <= 4096) ||
+               error_set(error, ERROR_INPUT, "%s takes a number from 1 to 4096, not '%s'",
+                         option->name, value);
+    }
+    if (option->kind == CHOICE && !strings_have(text_split(arena, option->value, "|"), value))
+        return error_set(error, ERROR_INPUT, "%s takes %s, not '%s'", option->name,
+                         text_replace(arena, option->value, "|", " or "), value);
+    if (option->kind == LIST)
+        PUSH(arena, *(strings *)field, value);
+    else if (option->kind == NAMES)
+        strings_add_all(arena, field, text_split(arena, value, ", "));
+    else
+        *(const char **)field = value;
+    return true;
+}
+
+static const struct option *find(struct arena *arena, const char *command, unsigned groups,
+                                 const char *name, struct error *error)
+{
+    strings known = {0};
+    for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
+        bool allowed = option->group == ~0U || (option->group & groups);
+        if (allowed && text_equal(option->name, name))
+            return option;
+        if (allowed)
+            PUSH(arena, known, option->name);
+    }
+    const char *hint = text_did_you_mean(arena, name, known);
+    error_set(error, ERROR_INPUT, "%s has no option %s%s", command, name,
+              *hint ? hint : text_format(arena, "; see `hpcbuild %s --help`", command));
+    return NULL;
+}
+
+// Short options are spelt out, so that any other "-word" can be a feature that is turned off.
+static const char *spelt_out(struct arena *arena, const char *argument)
+{
+    if (text_equal(argument, "-h"))
+        return "--help";
+    if (text_starts(argument, "-j") && isdigit((unsigned char)argument[2]))
+        return text_format(arena, "-j=%s", argument + 2);
+    return argument;
+}
+
+static void add_word(struct arena *arena, strings *words, const char *word)
+{
+    if (words->count && *word && (isdigit((unsigned char)*word) || strchr("+-<>=!|~@", *word)))
+        words->items[words->count - 1] =
+            text_format(arena, "%s %s", words->items[words->count - 1], word);
+    else
+        PUSH(arena, *words, word);
+}
+
+bool options_parse(struct arena *arena, const char *command, unsigned groups, strings arguments,
+                   struct options *options, struct error *error)
+{
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *argument = spelt_out(arena, arguments.items[i]);
+        const char *name = text_slice(arena, argument, strcspn(argument, "=")),
+                   *value = strchr(argument, '=');
+        if (!text_starts(name, "--") && !text_equal(name, "-j") &&
+            (*name != '-' || options->words.count)) {
+            add_word(arena, &options->words, argument);
+            continue;
+        }
+        const struct option *option = find(arena, command, groups, name, error);
+        if (!option)
+            return false;
+        if (value)
+            value++;
+        else if (option->kind != FLAG && i + 1 < arguments.count &&
+                 !text_starts(arguments.items[i + 1], "--"))
+            value = arguments.items[++i];
+        if (!store(arena, option, value, options, error))
+            return false;
+    }
+    return true;
+}
+
+const char *options_help(struct arena *arena, unsigned groups)
+{
+    struct buffer help = {.arena = arena};
+    for (const struct option *option = table; option < table + COUNT_OF(table); option++)
+        if (option->group == ~0U || (option->group & groups))
+            buffer_add(
+                &help, "  %-26s%s\n",
+                text_format(arena, "%s %s", option->name, option->value ? option->value : ""),
+                option->help);
+    return buffer_text(&help);
+}

@@ -1,0 +1,30 @@
+// The command line's options: one table for parsing and for --help.
+#pragma once
+
+#include "util/text.h"
+
+enum option_group {
+    OPTIONS_JSON = 1 << 0,
+    OPTIONS_CATALOG = 1 << 1, // which recipes and variant
+    OPTIONS_REQUEST = 1 << 2, // what to resolve
+    OPTIONS_FORMAT = 1 << 3,
+    OPTIONS_ONLY = 1 << 4,
+    OPTIONS_SANDBOX = 1 << 5,
+    OPTIONS_BUILD = 1 << 6,
+    OPTIONS_PUBLISH = 1 << 7,
+    OPTIONS_NEW = 1 << 8,
+    OPTIONS_RESOLVE = OPTIONS_CATALOG | OPTIONS_REQUEST,
+};
+
+struct options {
+    strings words; // the other arguments; a range or feature is joined to the word before it
+    bool help, json, offline, locked, print_missing;
+    const char *variant, *lock, *format, *source, *sandbox, *isolation, *scratch, *out, *previous,
+        *name;
+    strings recipes, with, without, externals, only, drop;
+    int jobs, keep; // 0 if not given
+};
+
+bool options_parse(struct arena *arena, const char *command, unsigned groups, strings arguments,
+                   struct options *options, struct error *error);
+const char *options_help(struct arena *arena, unsigned groups);

@@ -1,0 +1,7 @@
+// Which recipe folders a run searches.
+#pragma once
+
+#include "cli/session.h"
+
+// Adds --recipes and ./recipes to the session's catalog. The lock is already read.
+bool recipe_folders_add(struct session *session, struct error *error);

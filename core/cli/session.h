@@ -1,0 +1,44 @@
+// One run of the program: its options, and the stages that most commands start with.
+#pragma once
+
+#include "cli/options.h"
+#include "lock/lock.h"
+#include "recipes/catalog.h"
+#include "source/source.h"
+
+#include <jansson.h>
+
+struct session {
+    struct arena *arena;
+    struct options options;
+    const char *home;
+    struct target target;
+    struct progress progress;
+    struct fetcher fetcher;
+    // Set by session_open.
+    struct catalog *catalog;
+    struct lock *lock;
+    struct request bare; // the variant alone
+    // Set by session_request.
+    struct request request;
+    // Set by session_resolve.
+    struct graph graph;
+};
+
+bool session_start(struct session *session, struct error *error);
+void session_end(struct session *session);
+
+// Each of these runs the ones above it first, unless the command already has.
+bool session_open(struct session *session, struct error *error);
+bool session_request(struct session *session, strings specs, struct error *error);
+bool session_resolve(struct session *session, strings specs, struct error *error);
+
+// The resolved node of that name; NULL, with an ERROR_INPUT, if there is none.
+const struct node *session_node(struct session *session, const char *name, struct error *error);
+// The nodes that --only leaves, dependencies first.
+bool session_selection(struct session *session, node_list *nodes, struct error *error);
+// Takes off the first word, for commands written `COMMAND NAME [SPEC...]`. NULL on failure.
+const char *session_take_name(struct session *session, const char *command, struct error *error);
+
+// Prints a --json report, with "format" added, and releases it.
+void session_print_json(struct session *session, json_t *report);

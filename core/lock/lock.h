@@ -1,0 +1,32 @@
+// A variant's lock file, seen through the section of one target.
+#pragma once
+
+#include "model/plan.h"
+
+struct lock;
+
+// The last release of an RPM: VERSION-NUMBER.hKEY.DIST.
+struct locked_release {
+    const char *version, *key;
+    int number;
+};
+
+// A missing file gives an empty lock, and a NULL path one that is kept nowhere. NULL on failure.
+struct lock *lock_read(struct arena *arena, const char *path, const char *variant,
+                       const struct target *target, struct error *error);
+void lock_close(struct lock *lock);
+bool lock_write(const struct lock *lock, struct error *error); // only if it changed
+const char *lock_text(struct arena *arena, const struct lock *lock);
+
+// Fills in request->locked, and the version of each external that was not read on this host.
+void lock_prefer(const struct lock *lock, struct request *request);
+// For --locked: fails if the graph has a version or source that the lock lacks.
+bool lock_covers(const struct lock *lock, const struct graph *graph, struct error *error);
+
+const char *lock_source(const struct lock *lock, const struct node *node); // its digest, or NULL
+void lock_record_graph(struct lock *lock, const struct graph *graph);
+void lock_record_source(struct lock *lock, const struct node *node,
+                        const struct chosen_source *chosen);
+
+struct locked_release lock_release(const struct lock *lock, const char *rpm_name); // zeroed if none
+void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_release release);

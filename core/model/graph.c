@@ -1,0 +1,74 @@
+#include "model/graph.h"
+
+#include "util/map.h"
+
+struct node *graph_find(const struct graph *graph, const char *name)
+{
+    FOR_EACH (node, graph->nodes)
+        if (text_equal((*node)->recipe->name, name))
+            return *node;
+    return NULL;
+}
+
+bool node_matches(const struct node *node, const struct spec *when)
+{
+    return range_contains(when->range, node->version) && spec_fits_features(when, node->features) &&
+           spec_fits_target(when, node->target);
+}
+
+bool edge_has_kind(const struct edge *edge, enum edge_kind kind)
+{
+    FOR_EACH (rule, edge->rules)
+        if ((*rule)->kind == kind)
+            return true;
+    return false;
+}
+
+static bool edge_is_library(const struct edge *edge)
+{
+    return edge_has_kind(edge, EDGE_LINK) || edge_has_kind(edge, EDGE_DLOPEN);
+}
+
+bool edge_at_run_time(const struct edge *edge)
+{
+    return edge_is_library(edge) || edge_has_kind(edge, EDGE_RUN);
+}
+
+// Breadth-first. `first` picks among the node's own edges, NULL for all; `further` among the rest.
+static node_list reach(struct arena *arena, const struct node *node,
+                       bool (*first)(const struct edge *), bool (*further)(const struct edge *))
+{
+    node_list found = {0};
+    struct map seen = {0};
+    for (size_t next = 0; next <= found.count; next++) {
+        const struct node *from = next ? found.items[next - 1] : node;
+        bool (*follows)(const struct edge *) = next ? further : first;
+        FOR_EACH (edge, from->edges) {
+            if ((follows && !follows(edge)) || map_get(&seen, edge->node->id))
+                continue;
+            map_put(arena, &seen, edge->node->id, edge->node);
+            PUSH(arena, found, edge->node);
+        }
+    }
+    return found;
+}
+
+node_list node_closure(struct arena *arena, const struct node *node)
+{
+    return reach(arena, node, NULL, edge_at_run_time);
+}
+
+node_list node_libraries(struct arena *arena, const struct node *node)
+{
+    return reach(arena, node, edge_is_library, edge_is_library);
+}
+
+strings node_drivers(struct arena *arena, const struct node *node)
+{
+    strings drivers = {0};
+    strings_add_all(arena, &drivers, node->recipe->drivers);
+    node_list closure = node_closure(arena, node);
+    FOR_EACH (dependency, closure)
+        strings_add_all(arena, &drivers, (*dependency)->recipe->drivers);
+    return drivers;
+}

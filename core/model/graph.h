@@ -1,0 +1,47 @@
+// The answer of `resolve`: one version and one set of features for each package.
+#pragma once
+
+#include "model/recipe.h"
+#include "model/request.h"
+
+struct edge {
+    struct node *node;
+    VECTOR(const struct rule *) rules; // each active `depends` on it, as declared
+};
+
+struct node {
+    const char *id;
+    size_t index; // in graph.nodes
+    const struct recipe *recipe;
+    const struct release *release;   // NULL for an external
+    const struct external *external; // NULL if we build it
+    // For an external of unknown version, `range` is what would do, and `version` lies in it.
+    const char *version;
+    version_range range;
+    settings features; // all that this version declares, sorted
+    VECTOR(struct edge) edges;
+    bool root;
+    const char *why_not_newest; // one line, or NULL
+    strings flavour;            // sorted differences from the bare variant
+    const char *rpm_name;       // NULL for an external that no RPM supplies
+    int release_min;
+    struct layout layout;
+    const struct target *target;
+};
+typedef VECTOR(struct node *) node_list;
+
+struct graph {
+    const struct request *request;
+    node_list nodes; // dependencies first
+};
+
+struct node *graph_find(const struct graph *graph, const char *name);
+bool node_matches(const struct node *node, const struct spec *when);
+bool edge_has_kind(const struct edge *edge, enum edge_kind kind);
+bool edge_at_run_time(const struct edge *edge); // any kind but "build"
+
+// What a node's build can see: its dependencies, then what those need at run time, each once.
+node_list node_closure(struct arena *arena, const struct node *node);
+// Those that it may link to or open: the same, along "link" and "dlopen" edges alone.
+node_list node_libraries(struct arena *arena, const struct node *node);
+strings node_drivers(struct arena *arena, const struct node *node); // its closure's too

@@ -1,0 +1,19 @@
+// Where a package's files are, as a build sees them.
+#pragma once
+
+#include "util/text.h"
+
+struct layout {
+    const char *prefix;
+    const char *include, *lib;
+    const char *stubs;   // link-time stand-ins for driver libraries, or NULL
+    const char *runpath; // where its libraries are at run time; NULL in the loader's default path
+    bool implicit;       // the compiler finds it with no -I or -L
+};
+
+struct mount {
+    const char *source; // on the host
+    const char *target; // in the sandbox
+    bool writable;
+};
+typedef VECTOR(struct mount) mount_list;

@@ -1,0 +1,8 @@
+// {prefix}, and a dependency's {NAME.prefix}, {NAME.include}, {NAME.lib} and {NAME.stubs}.
+#pragma once
+
+#include "model/graph.h"
+
+// Other braces, such as the shell's ${X}, stay as they are. NULL on failure.
+const char *placeholders_expand(struct arena *arena, const struct node *node, const char *text,
+                                struct origin origin, struct error *error);

@@ -1,0 +1,47 @@
+// What is to be built, with nothing left to decide.
+#pragma once
+
+#include "model/graph.h"
+#include "model/root.h"
+
+struct step {
+    const char *phase; // "configure", "build"
+    const char *script;
+};
+typedef VECTOR(struct step) step_list;
+typedef VECTOR(const struct system_need *) need_list;
+
+// The one source of a release that this run uses.
+struct chosen_source {
+    const struct source *source;
+    const char *digest; // the SHA-256 of the file or tree, or the commit
+    const char *path;   // the checked file or folder on this host
+};
+
+// One node's build. An external has only `node` and `key`, which is its fingerprint.
+struct job {
+    const struct node *node;
+    const char *key;
+    struct chosen_source source;
+    step_list steps;
+    strings environment;                  // NAME=VALUE
+    VECTOR(const struct patch *) patches; // the steps find the Nth as /build/patches/N
+    need_list system;                     // described, the root's base included
+    const char *entry;                    // its folder in the store
+    const char *tree;                     // what it installed there: PREFIX is below this
+    const char *log;
+    mount_list mounts; // its closure at their prefixes
+};
+
+struct plan {
+    const struct graph *graph;
+    const struct build_root *root;
+    const char *home;    // $HPCBUILD_HOME
+    const char *scratch; // where build trees go
+    bool isolated;
+    struct job **jobs; // by node index; NULL for a node that this run leaves out
+};
+
+const char *job_prefix_on_host(struct arena *arena, const struct job *job);
+// `mounts` and the job's own prefix: the package as a user would have it installed.
+mount_list job_installed_mounts(struct arena *arena, const struct job *job);

@@ -1,0 +1,44 @@
+#include "model/request.h"
+
+bool request_switch(struct arena *arena, struct request *request, const char *name, bool on,
+                    struct origin origin, struct error *error)
+{
+    wish_list *same = on ? &request->with : &request->without;
+    wish_list *opposite = on ? &request->without : &request->with, kept = {0};
+    FOR_EACH (wish, *opposite) {
+        if (!text_equal(wish->spec.name, name))
+            PUSH(arena, kept, *wish);
+        else if (text_equal(wish->origin.file, origin.file))
+            return origin_error(error, origin, "%s is given to both with and without; drop one",
+                                name);
+    }
+    *opposite = kept;
+    FOR_EACH (wish, *same)
+        if (text_equal(wish->spec.name, name))
+            return true;
+    PUSH(arena, *same, {spec_any(name), origin});
+    return true;
+}
+
+struct external *request_external(struct arena *arena, struct request *request, const char *name)
+{
+    FOR_EACH (external, request->externals)
+        if (text_equal(external->name, name))
+            return external;
+    PUSH(arena, request->externals, {.name = name});
+    return &request->externals.items[request->externals.count - 1];
+}
+
+struct request request_copy(struct arena *arena, const struct request *request)
+{
+    struct request copy = *request;
+    UNSHARE(arena, copy.roots);
+    UNSHARE(arena, copy.constraints);
+    UNSHARE(arena, copy.with);
+    UNSHARE(arena, copy.without);
+    UNSHARE(arena, copy.externals);
+    UNSHARE(arena, copy.packages);
+    UNSHARE(arena, copy.locked);
+    UNSHARE(arena, copy.updates);
+    return copy;
+}

@@ -1,0 +1,35 @@
+// A spec, `name [range] [+feature] [-feature]`, and a `when`, which is a spec without a name.
+#pragma once
+
+#include "model/range.h"
+#include "model/target.h"
+
+struct setting {
+    const char *name;
+    bool on;
+};
+typedef VECTOR(struct setting) settings;
+
+struct spec {
+    const char *name; // NULL in a `when`
+    version_range range;
+    const char *range_text; // as written, tidied; "" if there is none
+    settings features;
+    const char *arch, *os; // tests of a `when`, or NULL; `os` is a family or a dist
+};
+
+// Errors are ERROR_INPUT and quote the text; the caller adds the place.
+bool spec_parse(struct arena *arena, const char *text, struct spec *out, struct error *error);
+bool when_parse(struct arena *arena, const char *text, struct spec *out, struct error *error);
+struct spec spec_any(const char *name); // with NULL, the `when` that always holds
+
+const char *spec_text(struct arena *arena, const struct spec *spec);
+bool spec_fits_target(const struct spec *spec, const struct target *target);
+// A feature that `features` lacks counts as off.
+bool spec_fits_features(const struct spec *spec, settings features);
+
+const struct setting *settings_find(settings list, const char *name);
+bool settings_on(settings list, const char *name);
+
+// Of a package, feature or variant: letters, digits, '_' and '-', with a letter first.
+bool name_is_valid(const char *name);

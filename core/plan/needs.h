@@ -1,0 +1,11 @@
+// What builds take from the build root.
+#pragma once
+
+#include "model/plan.h"
+
+// The root's base, the recipe's `system`s that hold, and those of `source`, which may be NULL.
+need_list needs_of_node(struct arena *arena, const struct build_root *root, const struct node *node,
+                        const struct source *source);
+void needs_add(struct arena *arena, need_list *needs, const struct build_root *root,
+               const char *name);
+strings needs_packages(struct arena *arena, need_list needs, const struct target *target); // sorted

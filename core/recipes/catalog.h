@@ -1,0 +1,35 @@
+// The recipes, variants and sandboxes that a run can use. A file is read when first asked for.
+#pragma once
+
+#include "model/plan.h"
+
+struct catalog;
+
+// `share` holds lua/, sandboxes/ and the bundled recipes/. NULL on failure.
+struct catalog *catalog_open(struct arena *arena, const char *share, struct error *error);
+void catalog_close(struct catalog *catalog);
+// Folders are searched in the order added, before the bundled one. Messages call it `shown`.
+bool catalog_add_folder(struct catalog *catalog, const char *path, const char *shown,
+                        struct error *error);
+strings catalog_folders(const struct catalog *catalog); // as shown, the bundled one last
+
+// Those that fail give an ERROR_INPUT; `wanted_at` is blamed for an unknown name.
+const struct recipe *catalog_recipe(struct catalog *catalog, const char *name,
+                                    struct origin wanted_at, struct error *error);
+bool catalog_has_recipe(const struct catalog *catalog, const char *name);
+// Fills in a zeroed request. Its amendments hold for every recipe that is asked for afterwards,
+// until another variant is read.
+bool catalog_variant(struct catalog *catalog, const char *name, struct request *request,
+                     struct error *error);
+const struct build_root *catalog_sandbox(struct catalog *catalog, const char *name,
+                                         struct error *error);
+
+strings catalog_recipe_names(const struct catalog *catalog); // sorted
+strings catalog_variant_names(const struct catalog *catalog);
+
+// Runs the recipe's build(b), which finds `arguments` in b:autotools and b:cmake.
+bool catalog_steps(struct catalog *catalog, const struct node *node, strings arguments,
+                   step_list *steps, struct error *error);
+// Runs the recipe's installed.version on the text of its version file. NULL on failure.
+const char *catalog_read_version(struct catalog *catalog, const struct recipe *recipe,
+                                 const char *text, struct error *error);

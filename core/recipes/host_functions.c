@@ -1,0 +1,81 @@
+#include "recipes/host_functions.h"
+
+#include "model/placeholder.h"
+#include "recipes/script.h"
+
+#include <lauxlib.h>
+
+// Lua's errors jump past scope-bound clean-up, so these allocate from the script's own arena.
+static struct arena *arena_of(lua_State *lua)
+{
+    void *script;
+    lua_getallocf(lua, &script);
+    return ((struct script *)script)->arena;
+}
+
+static int raise_error(lua_State *lua, struct error *error)
+{
+    const char *text = text_copy(arena_of(lua), error->text);
+    error_clear(error);
+    lua_pushstring(lua, text);
+    return lua_error(lua);
+}
+
+static const struct node *node_argument(lua_State *lua)
+{
+    luaL_checktype(lua, 1, LUA_TLIGHTUSERDATA);
+    return lua_touserdata(lua, 1);
+}
+
+static int did_you_mean(lua_State *lua)
+{
+    struct arena *arena = arena_of(lua);
+    const char *word = luaL_checkstring(lua, 1);
+    strings known = {0};
+    for (int i = 1; lua_geti(lua, 2, i) == LUA_TSTRING; i++, lua_pop(lua, 1))
+        PUSH(arena, known, lua_tostring(lua, -1));
+    lua_pushstring(lua, text_did_you_mean(arena, word, known));
+    return 1;
+}
+
+static int quote(lua_State *lua)
+{
+    lua_pushstring(lua, text_shell_word(arena_of(lua), luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static int matches(lua_State *lua)
+{
+    const struct node *node = node_argument(lua);
+    struct error error = {0};
+    struct spec when;
+    if (!when_parse(arena_of(lua), luaL_checkstring(lua, 2), &when, &error) ||
+        !recipe_check_features(node->recipe, &when, (struct origin){0}, &error))
+        return raise_error(lua, &error);
+    lua_pushboolean(lua, node_matches(node, &when));
+    return 1;
+}
+
+static int expand(lua_State *lua)
+{
+    struct error error = {0};
+    const char *text = placeholders_expand(arena_of(lua), node_argument(lua),
+                                           luaL_checkstring(lua, 2), (struct origin){0}, &error);
+    if (!text)
+        return raise_error(lua, &error);
+    lua_pushstring(lua, text);
+    return 1;
+}
+
+int host_functions_open(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"did_you_mean", did_you_mean},
+        {"quote", quote},
+        {"matches", matches},
+        {"expand", expand},
+        {NULL, NULL},
+    };
+    luaL_newlib(lua, functions);
+    return 1;
+}

@@ -1,0 +1,14 @@
+// Declarations into structs: a reader for each kind of file.
+#pragma once
+
+#include "model/request.h"
+#include "model/root.h"
+#include "recipes/declaration.h"
+
+declaration_reader read_recipe_word;  // into a struct recipe
+declaration_reader read_sandbox_word; // into a struct build_root
+declaration_reader read_variant_word; // into a struct request
+
+bool read_release(struct declaration *declaration, struct recipe *recipe);
+// Once the recipe and its amendments are read: sorts it, and checks its parts against each other.
+bool recipe_finish(struct recipe *recipe, struct error *error);

@@ -1,0 +1,271 @@
+#include "model/version.h"
+#include "recipes/read.h"
+#include "util/path.h"
+
+static bool read_when(struct declaration *it, struct recipe *recipe, struct spec *when)
+{
+    const char *text = field_text(it, "when");
+    if (!when_parse(it->arena, text ? text : "", when, it->error))
+        return REFUSE(it, "when: %s", it->error->text);
+    if (text)
+        PUSH(it->arena, recipe->conditions, {*when, it->origin});
+    return true;
+}
+
+static bool read_feature(struct declaration *it, struct recipe *recipe)
+{
+    struct feature feature = {
+        .name = it->subject,
+        .about = field_text(it, "about"),
+        .default_on = field_true(it, "default"),
+        .on = field_texts(it, "on"),
+        .off = field_texts(it, "off"),
+        .proof = field_texts(it, "proof"),
+        .proof_command = field_text(it, "proof_command"),
+        .origin = it->origin,
+    };
+    if (!declared_name(it, feature.name) || !read_when(it, recipe, &feature.when))
+        return false;
+    if (feature.when.features.count)
+        return REFUSE(it,
+                      "a feature's `when` picks releases; to tie features together, write: depends "
+                      "\"%s +OTHER\" { when = \"+%s\" }",
+                      recipe->name, feature.name);
+    PUSH(it->arena, recipe->features, feature);
+    return true;
+}
+
+static struct abi abi_fields(const struct declaration *it)
+{
+    return (struct abi){field_number(it, "breaks", 0), field_number(it, "grows", 0),
+                        spec_any(NULL)};
+}
+
+static bool read_rule(struct declaration *it, struct recipe *recipe, rule_list *rules)
+{
+    struct rule rule = {
+        .because = field_text(it, "because"),
+        .see = field_text(it, "see"),
+        .inferred = field_true(it, "inferred"),
+        .origin = it->origin,
+        .kind = (enum edge_kind)(field_number(it, "kind", 1) - 1),
+        .opens = field_text(it, "opens"),
+        .from = field_texts(it, "from"),
+        .symbols = field_texts(it, "symbols"),
+    };
+    struct declaration abi;
+    if (field_nested(it, "abi", 0, &abi))
+        rule.abi = abi_fields(&abi);
+    if (!declared_spec(it, it->subject, &rule.spec) || !read_when(it, recipe, &rule.when))
+        return false;
+    if ((rule.opens || rule.from.count) && rule.kind != EDGE_DLOPEN)
+        return REFUSE(it, "opens and from go with kind = \"dlopen\"");
+    PUSH(it->arena, *rules, rule);
+    return true;
+}
+
+static bool read_depends(struct declaration *it, struct recipe *recipe)
+{
+    return read_rule(it, recipe, &recipe->depends);
+}
+
+static bool read_conflicts(struct declaration *it, struct recipe *recipe)
+{
+    return read_rule(it, recipe, &recipe->conflicts);
+}
+
+static bool read_system(struct declaration *it, struct recipe *recipe)
+{
+    struct system_need need = declared_system(it);
+    if (!read_when(it, recipe, &need.when))
+        return false;
+    PUSH(it->arena, recipe->system, need);
+    return true;
+}
+
+static bool read_abi(struct declaration *it, struct recipe *recipe)
+{
+    struct abi abi = abi_fields(it);
+    if (!abi.breaks)
+        return REFUSE(it, "abi needs breaks = \"major\", \"minor\" or \"patch\"");
+    if (abi.grows && abi.grows < abi.breaks)
+        return REFUSE(it, "grows cannot name a larger part of the version than breaks");
+    if (!read_when(it, recipe, &abi.when))
+        return false;
+    PUSH(it->arena, recipe->abi, abi);
+    return true;
+}
+
+static bool read_patch(struct declaration *it, struct recipe *recipe)
+{
+    struct patch patch = {
+        .path = path_absolute(it->arena, path_join(it->arena, it->folder, it->subject)),
+        .strip = field_number(it, "strip", 1),
+        .origin = it->origin,
+    };
+    if (!read_when(it, recipe, &patch.when))
+        return false;
+    PUSH(it->arena, recipe->patches, patch);
+    return true;
+}
+
+static bool read_flags(struct declaration *it, struct recipe *recipe)
+{
+    struct build_flags flags = {
+        .configure = it->subjects,
+        .cflags = field_text(it, "cflags"),
+        .cxxflags = field_text(it, "cxxflags"),
+        .fcflags = field_text(it, "fcflags"),
+        .cppflags = field_text(it, "cppflags"),
+        .ldflags = field_text(it, "ldflags"),
+        .because = field_text(it, "because"),
+        .origin = it->origin,
+    };
+    if (!read_when(it, recipe, &flags.when))
+        return false;
+    PUSH(it->arena, recipe->flags, flags);
+    return true;
+}
+
+static bool read_subpackage(struct declaration *it, struct recipe *recipe)
+{
+    struct subpackage subpackage = {
+        .name = it->subject,
+        .summary = field_text(it, "summary"),
+        .files = field_texts(it, "files"),
+        .feature = field_text(it, "feature"),
+        .origin = it->origin,
+    };
+    if (!declared_name(it, subpackage.name) || !read_when(it, recipe, &subpackage.when))
+        return false;
+    if (!subpackage.files.count)
+        return REFUSE(it, "a subpackage needs files = { \"lib/...\" }");
+    if (subpackage.feature) {
+        PUSH(it->arena, subpackage.when.features, {subpackage.feature, true});
+        PUSH(it->arena, recipe->conditions, {subpackage.when, it->origin});
+    }
+    PUSH(it->arena, recipe->subpackages, subpackage);
+    return true;
+}
+
+static bool read_installed(struct declaration *it, struct recipe *recipe)
+{
+    struct installed *installed = NEW(it->arena, struct installed);
+    *installed = (struct installed){
+        .prefixes = field_texts(it, "prefixes"),
+        .headers = field_texts(it, "headers"),
+        .libraries = field_texts(it, "libraries"),
+        .stubs = field_texts(it, "stubs"),
+        .files = field_texts(it, "files"),
+        .version_file = field_text(it, "version_file"),
+        .version_function = field_function(it, "version"),
+        .rpm = field_text(it, "rpm"),
+        .origin = it->origin,
+    };
+    recipe->installed = installed;
+    return !installed->version_file == !installed->version_function ||
+           REFUSE(it, "version_file and version = function(text) go together");
+}
+
+static bool read_driver(struct declaration *it, struct recipe *recipe)
+{
+    strings_add_all(it->arena, &recipe->drivers, it->subjects);
+    return true;
+}
+
+static bool read_waiver(struct declaration *it, struct recipe *recipe)
+{
+    struct waiver waiver = {
+        .finding = it->subject,
+        .files = field_texts(it, "files"),
+        .names = field_texts(it, "names"),
+        .because = field_text(it, "because"),
+        .origin = it->origin,
+    };
+    if (!waiver.because || (!waiver.files.count && !waiver.names.count))
+        return REFUSE(it,
+                      "a waiver is narrow and has a reason: give it files or names, and because");
+    if (!read_when(it, recipe, &waiver.when))
+        return false;
+    PUSH(it->arena, recipe->waivers, waiver);
+    return true;
+}
+
+static bool read_plugins(struct declaration *it, struct recipe *recipe)
+{
+    struct plugins plugins = {
+        .files = it->subjects, .hosts = field_texts(it, "hosts"), .origin = it->origin};
+    if (!plugins.hosts.count)
+        return REFUSE(it,
+                      "plugins needs hosts = { \"bin/...\" }: the files that supply their symbols");
+    if (!read_when(it, recipe, &plugins.when))
+        return false;
+    PUSH(it->arena, recipe->plugins, plugins);
+    return true;
+}
+
+static bool read_smoke_test(struct declaration *it, struct recipe *recipe)
+{
+    struct smoke_test test = {.script = it->subject, .origin = it->origin};
+    if (!read_when(it, recipe, &test.when))
+        return false;
+    PUSH(it->arena, recipe->smoke_tests, test);
+    return true;
+}
+
+static bool read_build(struct declaration *it, struct recipe *recipe)
+{
+    recipe->build_function = declared_function(it);
+    return true;
+}
+
+bool read_recipe_word(struct declaration *it, void *context)
+{
+    static const struct {
+        const char *word;
+        bool (*read)(struct declaration *, struct recipe *);
+    } readers[] = {
+        {"release", read_release},       {"depends", read_depends},
+        {"conflicts", read_conflicts},   {"feature", read_feature},
+        {"system", read_system},         {"abi", read_abi},
+        {"patch", read_patch},           {"configure", read_flags},
+        {"flags", read_flags},           {"subpackage", read_subpackage},
+        {"installed", read_installed},   {"driver", read_driver},
+        {"waive", read_waiver},          {"plugins", read_plugins},
+        {"smoke_test", read_smoke_test}, {"build", read_build},
+    };
+    struct recipe *recipe = context;
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (text_equal(it->word, readers[i].word))
+            return readers[i].read(it, recipe);
+    if (text_equal(it->word, "summary"))
+        recipe->summary = it->subject;
+    else if (text_equal(it->word, "description"))
+        recipe->description = it->subject;
+    else if (text_equal(it->word, "license"))
+        recipe->license = it->subject;
+    else if (text_equal(it->word, "homepage"))
+        recipe->homepage = it->subject;
+    else
+        return REFUSE(it, "%s cannot stand inside an amend", it->word);
+    return true;
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    return version_compare(((const struct release *)right)->version,
+                           ((const struct release *)left)->version);
+}
+
+bool recipe_finish(struct recipe *recipe, struct error *error)
+{
+    SORT(recipe->releases, newest_first);
+    if (!recipe->releases.count && !recipe->installed)
+        return origin_error(
+            error, (struct origin){recipe->file, 1},
+            "this recipe has no release; add one, or `installed` if it is only ever an external");
+    FOR_EACH (condition, recipe->conditions)
+        if (!recipe_check_features(recipe, &condition->when, condition->origin, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,20 @@
+// The host's distribution, and the packages that are installed on it.
+#pragma once
+
+#include "model/target.h"
+#include "util/text.h"
+
+struct system_packages;
+
+bool system_target(struct arena *arena, struct target *target, struct error *error);
+
+// From dpkg's or rpm's database, through a cache under `home`. NULL on failure.
+const struct system_packages *system_packages_read(struct arena *arena, const struct target *target,
+                                                   const char *home, struct error *error);
+bool system_has(const struct system_packages *installed, const char *package);
+// "NAME VERSION" for the packages and all that they depend on, sorted.
+strings system_versions(struct arena *arena, const struct system_packages *installed,
+                        strings packages);
+
+const char *system_install_command(struct arena *arena, const struct target *target,
+                                   strings packages);

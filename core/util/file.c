@@ -1,0 +1,151 @@
+#include "util/file.h"
+
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void fd_cleanup(const int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+}
+
+bool fd_read_all(int fd, struct buffer *out)
+{
+    char chunk[65536];
+    for (;;) {
+        ssize_t got = read(fd, chunk, sizeof chunk);
+        if (got < 0 && errno != EINTR)
+            return false;
+        if (got >= 0)
+            buffer_add_bytes(out, chunk, (size_t)got);
+        if (got == 0)
+            return true;
+    }
+}
+
+bool fd_write_all(int fd, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t put = write(fd, (const char *)bytes + done, length - done);
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+char *file_read(struct arena *arena, const char *path, size_t *length, struct error *error)
+{
+    AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct buffer content = {.arena = arena};
+    if (fd < 0 || !fd_read_all(fd, &content)) {
+        error_errno(error, "cannot read %s", path);
+        return NULL;
+    }
+    if (length)
+        *length = content.length;
+    return content.data;
+}
+
+char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)
+{
+    struct stat status;
+    size_t length = 0;
+    char *text = NULL;
+    if (stat(path, &status) != 0)
+        error_errno(error, "cannot read %s", path);
+    else if (!S_ISREG(status.st_mode))
+        error_set(error, ERROR_INPUT, "%s is not a regular file", path);
+    else if ((size_t)status.st_size > limit)
+        error_set(error, ERROR_INPUT, "%s is larger than the limit of %zu KiB", path, limit / 1024);
+    else
+        text = file_read(arena, path, &length, error);
+    if (text && strlen(text) == length)
+        return text_starts(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    if (text)
+        error_set(error, ERROR_INPUT, "%s:1: this is UTF-16 or binary; save it as UTF-8", path);
+    error->kind = ERROR_INPUT;
+    return NULL;
+}
+
+// Opens a temporary file beside `path`, so that the rename stays on one file system.
+static int open_draft(struct arena *arena, const char *path, char **draft, struct error *error)
+{
+    const char *folder = path_parent(arena, path);
+    if (!folder_create(folder, error))
+        return -1;
+    *draft = path_join(arena, folder, ".draft-XXXXXX");
+    int fd = mkostemp(*draft, O_CLOEXEC);
+    if (fd < 0)
+        error_errno(error, "cannot write %s", path);
+    return fd;
+}
+
+static bool finish_draft(int fd, bool written, const char *draft, const char *path,
+                         struct error *error)
+{
+    // NFS reports a full disk only on close.
+    if (close(fd) == 0 && written && rename(draft, path) == 0)
+        return true;
+    error_errno(error, "cannot write %s", path);
+    unlink(draft);
+    return false;
+}
+
+bool file_write(const char *path, const char *text, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    char *draft = NULL;
+    int fd = open_draft(arena, path, &draft, error);
+    if (fd < 0)
+        return false;
+    bool written = fd_write_all(fd, text, strlen(text)) && fchmod(fd, 0644) == 0;
+    return finish_draft(fd, written, draft, path, error);
+}
+
+bool file_copy(const char *from, const char *to, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_FD int in = open(from, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (in < 0 || fstat(in, &status) != 0)
+        return error_errno(error, "cannot read %s", from);
+    char *draft = NULL;
+    int out = open_draft(arena, to, &draft, error);
+    if (out < 0)
+        return false;
+    ssize_t sent;
+    while ((sent = sendfile(out, in, NULL, 1 << 30)) > 0) {
+    }
+    struct timespec times[] = {status.st_mtim, status.st_mtim};
+    bool written =
+        sent == 0 && fchmod(out, status.st_mode & 0777) == 0 && futimens(out, times) == 0;
+    return finish_draft(out, written, draft, to, error);
+}
+
+int file_lock(const char *path, void (*waiting)(void *), void *context, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    if (!folder_create(path_parent(arena, path), error))
+        return -1;
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct flock whole = {.l_type = F_WRLCK};
+    if (fd >= 0 && fcntl(fd, F_SETLK, &whole) == 0)
+        return fd;
+    if (fd >= 0 && waiting)
+        waiting(context);
+    if (fd >= 0 && fcntl(fd, F_SETLKW, &whole) == 0)
+        return fd;
+    error_errno(error, "cannot lock %s", path);
+    fd_cleanup(&fd);
+    return -1;
+}

@@ -1,0 +1,24 @@
+// Single files: reading, writing whole, copying and locking.
+#pragma once
+
+#include "util/text.h"
+
+void fd_cleanup(const int *fd); // -1 is nothing
+#define AUTO_FD __attribute__((cleanup(fd_cleanup)))
+
+bool fd_read_all(int fd, struct buffer *out);
+bool fd_write_all(int fd, const void *bytes, size_t length);
+
+// NUL-terminated; NULL on failure. `length` may be NULL.
+char *file_read(struct arena *arena, const char *path, size_t *length, struct error *error);
+// A file that people edit: UTF-8, with a byte-order mark dropped. One that is unreadable, over
+// `limit` bytes or not text is ERROR_INPUT.
+char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
+
+// Both make the parent folders, and put the file in place by one rename.
+bool file_write(const char *path, const char *text, struct error *error);
+bool file_copy(const char *from, const char *to, struct error *error); // keeps mode and mtime
+
+// Takes an fcntl lock, held until the returned descriptor is closed; -1 on failure. If another
+// process holds it, `waiting` (which may be NULL) is called once before the wait.
+int file_lock(const char *path, void (*waiting)(void *), void *context, struct error *error);

@@ -1,0 +1,75 @@
+#include "util/hash.h"
+
+#include "util/file.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <fcntl.h>
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static const char *hash_bytes(struct arena *arena, const void *bytes, size_t length)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    SHA256(bytes, length, digest);
+    char *hex = arena_alloc(arena, 2 * sizeof digest + 1);
+    for (size_t i = 0; i < sizeof digest; i++)
+        snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+    return hex;
+}
+
+const char *hash_text(struct arena *arena, const char *text)
+{
+    return hash_bytes(arena, text, strlen(text));
+}
+
+const char *hash_file(struct arena *arena, const char *path, struct error *error)
+{
+    AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0) {
+        size_t size = (size_t)status.st_size;
+        if (!size)
+            return hash_text(arena, "");
+        void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+        if (bytes != MAP_FAILED) {
+            const char *sum = hash_bytes(arena, bytes, size);
+            munmap(bytes, size);
+            return sum;
+        }
+    }
+    error_errno(error, "cannot read %s", path);
+    return NULL;
+}
+
+const char *hash_tree(struct arena *arena, const char *top, struct error *error)
+{
+    if (!path_is_folder(top))
+        return hash_file(arena, top, error);
+    AUTO_ARENA struct arena *scratch = arena_new();
+    tree_entries entries = {0};
+    if (!tree_list(scratch, top, &entries, error))
+        return NULL;
+    struct buffer listing = {.arena = scratch};
+    FOR_EACH (entry, entries) {
+        if (path_below(entry->path, ".git"))
+            continue;
+        hash_field(&listing, "path", entry->path);
+        hash_field(&listing, "link", entry->link);
+        if (!S_ISREG(entry->status.st_mode))
+            continue;
+        const char *sum = hash_file(scratch, path_join(scratch, top, entry->path), error);
+        if (!sum)
+            return NULL;
+        hash_field(&listing, entry->status.st_mode & S_IXUSR ? "program" : "file", sum);
+    }
+    return hash_text(arena, buffer_text(&listing));
+}
+
+void hash_field(struct buffer *text, const char *label, const char *value)
+{
+    if (value)
+        buffer_add(text, "%s %zu %s\n", label, strlen(value), value);
+}

@@ -1,0 +1,78 @@
+#include "util/json.h"
+
+#include "util/file.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_JSON = 64 << 20 };
+
+json_t *json_read_versioned(const char *path, const char *what, int format, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    const char *text = file_read_text(arena, path, LARGEST_JSON, error);
+    if (!text)
+        return NULL;
+    json_error_t fault;
+    json_auto_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    json_int_t found = json_integer_value(json_object_get(value, "format"));
+    if (!value)
+        error_set(error, ERROR_INPUT,
+                  "%s:%d: this %s is cut short or damaged (%s); restore it, or delete it to start "
+                  "a new one",
+                  path, fault.line, what, fault.text);
+    else if (found < 1)
+        error_set(error, ERROR_INPUT, "%s:1: this is not a %s of hpcbuild: it has no \"format\"",
+                  path, what);
+    else if (found > format)
+        error_set(
+            error, ERROR_INPUT,
+            "%s:1: this %s has format %lld, and this hpcbuild reads up to %d; upgrade hpcbuild",
+            path, what, (long long)found, format);
+    else
+        return json_incref(value);
+    return NULL;
+}
+
+const char *json_render(struct arena *arena, const json_t *value)
+{
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_SORT_KEYS);
+    if (!dumped)
+        abort();
+    const char *text = text_format(arena, "%s\n", dumped);
+    free(dumped);
+    return text;
+}
+
+bool json_write(const char *path, const json_t *value, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error absent = {0};
+    const char *text = json_render(arena, value);
+    return text_equal(text, file_read(arena, path, NULL, &absent)) || file_write(path, text, error);
+}
+
+const char *json_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+void json_set_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, json_string(text));
+}
+
+json_t *json_strings(strings list)
+{
+    json_t *array = json_array();
+    FOR_EACH (item, list)
+        json_array_append_new(array, json_string(*item));
+    return array;
+}
+
+json_t *json_section(json_t *object, const char *key)
+{
+    if (!json_is_object(json_object_get(object, key)))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}

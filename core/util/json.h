@@ -1,0 +1,18 @@
+// The project's JSON files: indented with sorted keys, so that they diff well, and versioned.
+#pragma once
+
+#include "util/text.h"
+
+#include <jansson.h>
+
+// An object whose "format" is at most `format`. The caller owns it; NULL on failure.
+// `what` names the kind of file in errors, as in "lock".
+json_t *json_read_versioned(const char *path, const char *what, int format, struct error *error);
+// Leaves the file alone if it would not change.
+bool json_write(const char *path, const json_t *value, struct error *error);
+const char *json_render(struct arena *arena, const json_t *value);
+
+const char *json_text(const json_t *object, const char *key);          // NULL unless a string
+void json_set_text(json_t *object, const char *key, const char *text); // NULL sets nothing
+json_t *json_strings(strings list);
+json_t *json_section(json_t *object, const char *key); // the object under `key`, made if absent

@@ -1,0 +1,12 @@
+// A hash table from strings to pointers. A zeroed one is empty; keys are not copied.
+#pragma once
+
+#include "util/arena.h"
+
+struct map {
+    struct map_slot *slots;
+    size_t count, capacity;
+};
+
+void *map_get(const struct map *map, const char *key); // NULL when absent
+void map_put(struct arena *arena, struct map *map, const char *key, const void *value);

@@ -1,0 +1,77 @@
+#include "util/path.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *path_join(struct arena *arena, const char *folder, const char *name)
+{
+    if (name[0] == '/')
+        return text_copy(arena, name);
+    return text_format(arena, "%s%s%s", folder, !*name || text_ends(folder, "/") ? "" : "/", name);
+}
+
+char *path_parent(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return text_copy(arena, ".");
+    return text_slice(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_absolute(struct arena *arena, const char *path)
+{
+    char here[PATH_MAX];
+    if (path[0] != '/' && getcwd(here, sizeof here))
+        path = path_join(arena, here, path);
+    strings parts = text_split(arena, path, "/"), kept = {0};
+    FOR_EACH (part, parts) {
+        if (text_equal(*part, ".."))
+            kept.count -= kept.count > 0;
+        else if (!text_equal(*part, "."))
+            PUSH(arena, kept, *part);
+    }
+    return text_format(arena, "/%s", strings_join(arena, kept, "/"));
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    if (!text_starts(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    if (!*rest || text_ends(folder, "/"))
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}
+
+bool path_matches(const char *pattern, const char *path)
+{
+    return fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+}
+
+bool path_matches_any(strings patterns, const char *path)
+{
+    FOR_EACH (pattern, patterns)
+        if (path_matches(*pattern, path))
+            return true;
+    return false;
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}

@@ -1,0 +1,18 @@
+// Paths as text; only path_absolute and the path_is_* tests ask the system anything.
+#pragma once
+
+#include "util/text.h"
+
+char *path_join(struct arena *arena, const char *folder, const char *name); // absolute name wins
+char *path_parent(struct arena *arena, const char *path);
+const char *path_name(const char *path);
+// From the working directory, with ".", ".." and doubled slashes folded. Links are kept.
+char *path_absolute(struct arena *arena, const char *path);
+// What follows `folder` in `path` ("" for the folder itself), or NULL if it lies elsewhere.
+const char *path_below(const char *path, const char *folder);
+// Shell-style; `*` stops at a slash, and a pattern that matches a folder matches all in it.
+bool path_matches(const char *pattern, const char *path);
+bool path_matches_any(strings patterns, const char *path);
+
+bool path_exists(const char *path); // follows links
+bool path_is_folder(const char *path);

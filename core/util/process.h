@@ -1,0 +1,29 @@
+// Running another program and waiting for it. No shell is involved.
+#pragma once
+
+#include "util/text.h"
+
+struct process {
+    strings arguments;   // the first is looked up in our own PATH
+    strings environment; // NAME=VALUE; none means ours
+    const char *folder;  // where it starts; NULL means here
+    const char *log;     // stdout and stderr are appended to this file instead of captured
+    bool interactive;    // or else it keeps our stdin, stdout and stderr
+    // Runs in the child, just before exec.
+    bool (*prepare)(void *context, struct error *error);
+    void *context;
+};
+
+struct process_result {
+    int status;         // the exit code, or 128 + the signal
+    const char *output; // captured stdout
+    const char *errors; // captured stderr
+};
+
+// False only if the program could not be started. It is killed if this process dies.
+bool process_run(struct arena *arena, const struct process *process, struct process_result *result,
+                 struct error *error);
+// Its stdout. NULL unless it exits with 0; the error then quotes what it printed.
+const char *process_output(struct arena *arena, const struct process *process, struct error *error);
+
+const char *process_find(struct arena *arena, const char *program); // in PATH; NULL if absent

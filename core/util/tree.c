@@ -1,0 +1,105 @@
+#include "util/tree.h"
+
+#include "util/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool folder_create(const char *path, struct error *error)
+{
+    if (path_is_folder(path))
+        return true;
+    AUTO_ARENA struct arena *arena = arena_new();
+    const char *parent = path_parent(arena, path);
+    if (!text_equal(parent, path) && !folder_create(parent, error))
+        return false;
+    if (mkdir(path, 0777) == 0 || (errno == EEXIST && path_is_folder(path)))
+        return true;
+    return error_errno(error, "cannot create the folder %s", path);
+}
+
+char *folder_draft(struct arena *arena, const char *parent, struct error *error)
+{
+    if (!folder_create(parent, error))
+        return NULL;
+    char *path = path_join(arena, parent, ".draft-XXXXXX");
+    if (mkdtemp(path) && chmod(path, 0755) == 0)
+        return path;
+    error_errno(error, "cannot create a folder in %s", parent);
+    return NULL;
+}
+
+static bool read_names(struct arena *arena, const char *path, strings *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    for (struct dirent *entry; (entry = readdir(folder));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            PUSH(arena, *names, text_copy(arena, entry->d_name));
+    closedir(folder);
+    strings_sort(names);
+    return true;
+}
+
+strings folder_names(struct arena *arena, const char *path)
+{
+    strings names = {0};
+    read_names(arena, path, &names);
+    return names;
+}
+
+static bool list_below(struct arena *arena, const char *top, const char *below, tree_entries *out,
+                       struct error *error)
+{
+    const char *folder = path_join(arena, top, below);
+    strings names = {0};
+    if (!read_names(arena, folder, &names))
+        return error_errno(error, "cannot list %s", folder);
+    FOR_EACH (name, names) {
+        struct tree_entry entry = {.path = *below ? path_join(arena, below, *name) : *name};
+        const char *path = path_join(arena, folder, *name);
+        if (lstat(path, &entry.status) != 0)
+            return error_errno(error, "cannot read %s", path);
+        if (S_ISLNK(entry.status.st_mode)) {
+            char target[PATH_MAX];
+            ssize_t length = readlink(path, target, sizeof target);
+            if (length < 0)
+                return error_errno(error, "cannot read the link %s", path);
+            entry.link = text_slice(arena, target, (size_t)length);
+        }
+        PUSH(arena, *out, entry);
+        if (S_ISDIR(entry.status.st_mode) && !list_below(arena, top, entry.path, out, error))
+            return false;
+    }
+    return true;
+}
+
+bool tree_list(struct arena *arena, const char *top, tree_entries *out, struct error *error)
+{
+    return list_below(arena, top, "", out, error);
+}
+
+static bool remove_entry(struct arena *arena, const char *path, struct error *error)
+{
+    if (unlink(path) == 0 || errno == ENOENT)
+        return true;
+    if (errno != EISDIR)
+        return error_errno(error, "cannot remove %s", path);
+    // Builds leave folders that their owner may not write to.
+    chmod(path, 0700);
+    strings names = folder_names(arena, path);
+    FOR_EACH (name, names)
+        if (!remove_entry(arena, path_join(arena, path, *name), error))
+            return false;
+    return rmdir(path) == 0 || error_errno(error, "cannot remove %s", path);
+}
+
+bool tree_remove(const char *top, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    return remove_entry(arena, top, error);
+}

@@ -1,0 +1,22 @@
+// Folders and all that is in them. Nothing here follows a symbolic link below the top.
+#pragma once
+
+#include "util/text.h"
+
+#include <sys/stat.h>
+
+struct tree_entry {
+    const char *path; // relative to the top
+    const char *link; // a symbolic link's target, else NULL
+    struct stat status;
+};
+typedef VECTOR(struct tree_entry) tree_entries;
+
+bool folder_create(const char *path, struct error *error); // with its parents
+// A new folder `parent/.draft-XXXXXX` of mode 0755, to be renamed or removed; NULL on failure.
+char *folder_draft(struct arena *arena, const char *parent, struct error *error);
+strings folder_names(struct arena *arena, const char *path); // sorted; none if unreadable
+
+// Sorted by name at each level, a folder before what it holds.
+bool tree_list(struct arena *arena, const char *top, tree_entries *out, struct error *error);
+bool tree_remove(const char *top, struct error *error); // a missing one is fine

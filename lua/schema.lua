@@ -1,0 +1,154 @@
+-- Checks a value against a type. Types are made by the functions here; words.lua lists them.
+local did_you_mean = require("host").did_you_mean
+
+---A check returns the value in its plain form, or nil and what is wrong with it.
+---@alias Check fun(value: any, name: string): any, string?
+
+local schema = {}
+
+---@param map table
+---@return string[]
+function schema.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do keys[#keys + 1] = tostring(key) end
+  table.sort(keys)
+  return keys
+end
+
+---@param value any
+---@param name string
+---@param wanted string
+---@return nil, string
+local function refuse(value, name, wanted)
+  if type(value) == "number" and wanted:find("text") then
+    return nil, ("%s must be %s: put it in quotes"):format(name, wanted)
+  end
+  return nil, ("%s must be %s, not a %s"):format(name, wanted, type(value))
+end
+
+---@type Check
+function schema.text(value, name)
+  if type(value) ~= "string" then return refuse(value, name, "text") end
+  if not utf8.len(value) or value:find("\0", 1, true) then
+    return nil, name .. " is not UTF-8 text; save the file as UTF-8"
+  end
+  return value
+end
+
+---One text stands for a list of one.
+---@type Check
+function schema.texts(value, name)
+  if type(value) == "string" then value = { value } end
+  if type(value) ~= "table" then return refuse(value, name, "text or a list of texts") end
+  local list = {}
+  for index, item in ipairs(value) do
+    local text, fault = schema.text(item, "each item of " .. name)
+    if not text then return nil, fault end
+    list[index] = text
+  end
+  if #schema.sorted_keys(value) ~= #list then
+    return nil, name .. ' must be a plain list, as in { "a", "b" }'
+  end
+  return list
+end
+
+---@type Check
+function schema.boolean(value, name)
+  if type(value) == "boolean" then return value end
+  return nil, name .. " must be true or false, without quotes"
+end
+
+---@type Check
+function schema.count(value, name)
+  if math.type(value) == "integer" and value >= 0 and value < 1 << 30 then return value end
+  return nil, name .. " must be a whole number, 0 or more, without quotes"
+end
+
+---@type Check
+function schema.callback(value, name)
+  if type(value) == "function" then return value end
+  return refuse(value, name, "a function")
+end
+
+---@type Check
+function schema.text_or_false(value, name)
+  if value == false then return false end
+  return schema.text(value, name)
+end
+
+---@param digits integer
+---@return Check
+function schema.hex(digits)
+  return function(value, name)
+    local hex = type(value) == "string" and value:match("^%s*(%x+)%s*$")
+    if hex and #hex == digits then return hex:lower() end
+    return nil, ("%s must be %d hexadecimal digits in quotes"):format(name, digits)
+  end
+end
+
+---The plain form is the choice's position, from 1.
+---@param choices string[]
+---@return Check
+function schema.choice(choices)
+  return function(value, name)
+    for position, choice in ipairs(choices) do
+      if value == choice then return position end
+    end
+    local hint = type(value) == "string" and did_you_mean(value, choices) or ""
+    return nil, ('%s must be one of "%s"%s'):format(name, table.concat(choices, '", "'), hint)
+  end
+end
+
+---@param value table
+---@param fields table<string, Check>
+---@param name string
+---@return string?
+local function unknown_field(value, fields, name)
+  local known = schema.sorted_keys(fields)
+  for _, key in ipairs(schema.sorted_keys(value)) do
+    if not fields[key] then
+      local hint = did_you_mean(key, known)
+      if hint == "" then hint = "; its fields are " .. table.concat(known, ", ") end
+      if tonumber(key) then return ("%s takes fields, as in name = value%s"):format(name, hint) end
+      return ("%s has no field '%s'%s"):format(name, key, hint)
+    end
+  end
+end
+
+---@param fields table<string, Check>
+---@return Check
+function schema.record(fields)
+  local order = schema.sorted_keys(fields)
+  return function(value, name)
+    if type(value) ~= "table" then return refuse(value, name, "given fields in { }") end
+    for key in pairs(value) do
+      if not fields[key] then return nil, unknown_field(value, fields, name) end
+    end
+    local plain = {}
+    for _, key in ipairs(order) do
+      if value[key] ~= nil then
+        local checked, fault = fields[key](value[key], key)
+        if fault then return nil, fault end
+        plain[key] = checked
+      end
+    end
+    return plain
+  end
+end
+
+---One record stands for a list of one.
+---@param check Check
+---@return Check
+function schema.records(check)
+  return function(value, name)
+    local list = {}
+    for index, item in ipairs(type(value) == "table" and value[1] and value or { value }) do
+      local plain, fault = check(item, name)
+      if fault then return nil, fault end
+      list[index] = plain
+    end
+    return list
+  end
+end
+
+return schema

@@ -1,0 +1,114 @@
+-- The words of each kind of file, and their fields. core/recipes/read_*.c turns them into structs.
+local schema = require("schema")
+local text, texts, boolean, record = schema.text, schema.texts, schema.boolean, schema.record
+
+---A word is written `word SUBJECT { FIELDS }`; one that has only fields is `word { FIELDS }`.
+---@class Word
+---@field subject Check?
+---@field fields Check?
+
+---@param base table<string, Check>
+---@param more table<string, Check>
+---@return Check
+local function extended(base, more)
+  for key, check in pairs(base) do more[key] = check end
+  return record(more)
+end
+
+local source = {
+  url = text, mirrors = texts, sha256 = schema.hex(64), git = text, commit = schema.hex(40),
+  path = text, apt = text, suite = text, inside = text, prepare = text, system = texts,
+}
+local rule = { when = text, because = text, see = text, inferred = boolean }
+local part = schema.choice { "major", "minor", "patch" }
+local abi = { breaks = part, grows = part }
+local system = { debian = texts, el = texts, suse = texts, libraries = texts, headers = texts }
+
+---@type table<string, table<string, Word>>
+local words = {}
+
+words.recipe = {
+  summary = { subject = text },
+  description = { subject = text },
+  license = { subject = text },
+  homepage = { subject = text },
+  release = {
+    subject = text,
+    fields = extended(source, {
+      fallback = schema.records(record(source)), date = text, advisory = text, built = boolean,
+    }),
+  },
+  feature = {
+    subject = text,
+    fields = record {
+      about = text, when = text, default = boolean, on = texts, off = texts,
+      proof = texts, proof_command = text,
+    },
+  },
+  depends = {
+    subject = text,
+    fields = extended(rule, {
+      kind = schema.choice { "link", "dlopen", "run", "build" },
+      opens = text, from = texts, symbols = texts, abi = record(abi),
+    }),
+  },
+  conflicts = { subject = text, fields = record(rule) },
+  system = { subject = text, fields = extended(system, { when = text }) },
+  abi = { fields = extended(abi, { when = text }) },
+  patch = { subject = text, fields = record { when = text, strip = schema.count } },
+  configure = { subject = texts, fields = record { when = text, because = text } },
+  flags = {
+    fields = record {
+      cflags = text, cxxflags = text, fcflags = text, cppflags = text, ldflags = text,
+      when = text, because = text,
+    },
+  },
+  subpackage = {
+    subject = text,
+    fields = record { summary = text, files = texts, feature = text, when = text },
+  },
+  installed = {
+    fields = record {
+      prefixes = texts, headers = texts, libraries = texts, stubs = texts, files = texts,
+      version_file = text, version = schema.callback, rpm = text,
+    },
+  },
+  driver = { subject = texts },
+  waive = {
+    subject = text,
+    fields = record { files = texts, names = texts, because = text, when = text },
+  },
+  plugins = { subject = texts, fields = record { hosts = texts, when = text } },
+  smoke_test = { subject = text, fields = record { when = text } },
+  amend = { subject = text, fields = schema.callback },
+}
+
+words.variant = {
+  summary = { subject = text },
+  extends = { subject = text },
+  stack = { subject = texts },
+  constrain = { subject = texts },
+  with = { subject = texts },
+  without = { subject = texts },
+  cpu = { subject = text },
+  external = {
+    subject = text,
+    fields = record {
+      prefix = text, from = text, version = text, rpm = schema.text_or_false, epoch = schema.count,
+    },
+  },
+  package = {
+    subject = text,
+    fields = record { name = text, prefix = text, release_min = schema.count },
+  },
+  amend = words.recipe.amend,
+}
+
+words.sandbox = {
+  summary = { subject = text },
+  etc = { subject = texts },
+  base = { subject = texts },
+  provides = { subject = text, fields = record(system) },
+}
+
+return words

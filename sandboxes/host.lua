@@ -1,0 +1,80 @@
+summary "This machine's /usr, read-only"
+
+-- What compilers, interpreters and rpmbuild read. The rest of /etc stays hidden.
+etc {
+  "alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "debian_version",
+  "redhat-release", "rpm", "magic", "perl", "python3*", "crypto-policies", "protocols", "services",
+}
+
+base { "toolchain" }
+
+provides "toolchain" {
+  debian = { "gcc", "g++", "libc6-dev", "make", "binutils", "pkg-config", "patch", "perl", "file" },
+  el = { "gcc", "gcc-c++", "glibc-devel", "make", "binutils", "pkgconf-pkg-config", "patch",
+         "perl-interpreter", "file", "diffutils", "findutils" },
+  suse = { "gcc", "gcc-c++", "glibc-devel", "make", "binutils", "pkg-config", "patch", "perl",
+           "file", "diffutils", "findutils" },
+  libraries = {
+    "ld-linux*", "ld64.so.*", "libc.so.*", "libm.so.*", "libmvec.so.*", "libdl.so.*", "librt.so.*",
+    "libpthread.so.*", "libutil.so.*", "libresolv.so.*", "libanl.so.*", "libnsl.so.*",
+    "libcrypt.so.*", "libgcc_s.so.*", "libstdc++.so.*", "libatomic.so.*", "libgomp.so.*",
+  },
+}
+
+-- What hpcbuild itself runs.
+provides "sandbox" { debian = "bubblewrap", el = "bubblewrap", suse = "bubblewrap" }
+provides "packaging" {
+  debian = { "rpm", "createrepo-c" },
+  el = { "rpm-build", "createrepo_c" },
+  suse = { "rpm-build", "createrepo_c" },
+}
+
+provides "autotools" {
+  debian = { "autoconf", "automake", "libtool" },
+  el = { "autoconf", "automake", "libtool" },
+  suse = { "autoconf", "automake", "libtool" },
+}
+provides "cmake" { debian = "cmake", el = "cmake", suse = "cmake" }
+provides "flex" { debian = "flex", el = "flex", suse = "flex" }
+provides "python" { debian = "python3", el = "python3", suse = "python3" }
+provides "fortran" {
+  debian = "gfortran", el = "gcc-gfortran", suse = "gcc-fortran",
+  libraries = { "libgfortran.so.*", "libquadmath.so.*" },
+}
+
+provides "zlib" {
+  debian = "zlib1g-dev", el = "zlib-devel", suse = "zlib-devel",
+  libraries = "libz.so.*", headers = "zlib.h",
+}
+provides "numa" {
+  debian = "libnuma-dev", el = "numactl-devel", suse = "libnuma-devel",
+  libraries = "libnuma.so.*", headers = "numa.h",
+}
+provides "verbs" {
+  debian = { "libibverbs-dev", "librdmacm-dev" }, el = "rdma-core-devel", suse = "rdma-core-devel",
+  libraries = { "libibverbs.so.*", "librdmacm.so.*", "libmlx5.so.*" },
+  headers = { "infiniband/verbs.h", "rdma/rdma_cma.h" },
+}
+provides "libfabric" {
+  debian = "libfabric-dev", el = "libfabric-devel", suse = "libfabric-devel",
+  libraries = "libfabric.so.*", headers = "rdma/fabric.h",
+}
+provides "munge" {
+  debian = "libmunge-dev", el = "munge-devel", suse = "munge-devel",
+  libraries = "libmunge.so.*", headers = "munge.h",
+}
+provides "pciaccess" {
+  debian = "libpciaccess-dev", el = "libpciaccess-devel", suse = "libpciaccess-devel",
+  libraries = "libpciaccess.so.*", headers = "pciaccess.h",
+}
+provides "ncurses" {
+  debian = "libncurses-dev", el = "ncurses-devel", suse = "ncurses-devel",
+  libraries = { "libncurses*.so.*", "libtinfo.so.*" }, headers = "curses.h",
+}
+provides "dbus" {
+  debian = "libdbus-1-dev", el = "dbus-devel", suse = "dbus-1-devel", libraries = "libdbus-1.so.*",
+}
+provides "pam" {
+  debian = "libpam0g-dev", el = "pam-devel", suse = "pam-devel",
+  libraries = { "libpam.so.*", "libpam_misc.so.*" }, headers = "security/pam_appl.h",
+}
