@@ -36,7 +36,7 @@ bool catalog_steps(struct catalog *catalog, const struct node *node, strings arg
     script_push(&catalog->script, "builder", NULL);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, recipe->build_function);
     push_facts(lua, node, arguments);
-    if (!script_call(&catalog->script, 2, recipe->file, error))
+    if (!script_call(&catalog->script, 2, (struct origin){recipe->file, 1}, error))
         return false;
     for (int i = 1; lua_rawgeti(lua, -1, i) == LUA_TTABLE; i++, lua_pop(lua, 3)) {
         lua_getfield(lua, -1, "phase");
@@ -55,7 +55,7 @@ const char *catalog_read_version(struct catalog *catalog, const struct recipe *r
     lua_State *lua = catalog->script.lua;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, recipe->installed->version_function);
     lua_pushstring(lua, text);
-    if (!script_call(&catalog->script, 1, recipe->installed->origin.file, error))
+    if (!script_call(&catalog->script, 1, recipe->installed->origin, error))
         return NULL;
     const char *found = lua_tostring(lua, -1);
     const char *version = found ? version_parse(catalog->arena, found) : NULL;

@@ -120,7 +120,7 @@ static bool run_file(struct catalog *catalog, const char *kind, const struct fol
     lua_pushstring(lua, text);
     lua_pushstring(lua, shown);
     lua_pushstring(lua, path_parent(arena, path));
-    return script_call(&catalog->script, 4, shown, error);
+    return script_call(&catalog->script, 4, (struct origin){shown, 1}, error);
 }
 
 static bool read_and_pop(struct catalog *catalog, declaration_reader *read, void *context,
@@ -149,7 +149,7 @@ static bool apply_amendments(struct catalog *catalog, amendment_list amendments,
         script_push(&catalog->script, "declare", "run");
         lua_pushstring(catalog->script.lua, "recipe");
         lua_rawgeti(catalog->script.lua, LUA_REGISTRYINDEX, amendment->function);
-        if (!script_call(&catalog->script, 2, amendment->origin.file, error) ||
+        if (!script_call(&catalog->script, 2, amendment->origin, error) ||
             !read_and_pop(catalog, read_recipe_word, recipe, error))
             return false;
     }

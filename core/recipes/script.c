@@ -106,14 +106,14 @@ void script_push(struct script *script, const char *module, const char *name)
     }
 }
 
-bool script_call(struct script *script, int count, const char *file, struct error *error)
+bool script_call(struct script *script, int count, struct origin origin, struct error *error)
 {
     lua_State *lua = script->lua;
     int handler = lua_gettop(lua) - count;
     script_push(script, "declare", "locate");
     lua_insert(lua, handler);
     script->rounds_left = ROUNDS;
-    script->line = 1;
+    script->line = origin.line;
     script->memory_limit = script->memory + ((size_t)MEMORY_LIMIT_MIB << 20);
     lua_sethook(lua, count_round, LUA_MASKCOUNT, INSTRUCTIONS_A_ROUND);
     int status = lua_pcall(lua, count, 1, handler);
@@ -123,7 +123,7 @@ bool script_call(struct script *script, int count, const char *file, struct erro
     if (status == LUA_OK)
         return true;
     const char *message = lua_tostring(lua, -1);
-    struct origin last_seen = {file, script->line};
+    struct origin last_seen = {origin.file, script->line};
     if (status == LUA_ERRMEM)
         origin_error(error, last_seen,
                      "stopped at the limit of %d MiB of memory; is there an endless loop?",

@@ -19,6 +19,6 @@ void script_close(struct script *script);
 
 // Pushes what lua/MODULE.lua returns, or its field `name`.
 void script_push(struct script *script, const char *module, const char *name);
-// Calls the function below `count` arguments, and leaves one result. `file` is blamed for a fault
+// Calls the function below `count` arguments, and leaves one result. `origin` is blamed for a fault
 // that has no place of its own.
-bool script_call(struct script *script, int count, const char *file, struct error *error);
+bool script_call(struct script *script, int count, struct origin origin, struct error *error);
