@@ -11,22 +11,35 @@ struct locked_release {
     int number;
 };
 
+// A recipe repository's pin.
+struct locked_recipes {
+    const char *ref; // the branch or tag that was asked for; NULL if a commit was
+    const char *commit;
+};
+
 // A missing file gives an empty lock, and a NULL path one that is kept nowhere. NULL on failure.
 struct lock *lock_read(struct arena *arena, const char *path, const char *variant,
                        const struct target *target, struct error *error);
 void lock_close(struct lock *lock);
 bool lock_write(const struct lock *lock, struct error *error); // only if it changed
 const char *lock_text(struct arena *arena, const struct lock *lock);
+const char *lock_path(const struct lock *lock); // NULL if it is kept nowhere
 
 // Fills in request->locked, and the version of each external that was not read on this host.
 void lock_prefer(const struct lock *lock, struct request *request);
 // For --locked: fails if the graph has a version or source that the lock lacks.
 bool lock_covers(const struct lock *lock, const struct graph *graph, struct error *error);
 
-const char *lock_source(const struct lock *lock, const struct node *node); // its digest, or NULL
+const char *lock_version(const struct lock *lock, const struct node *node); // NULL if none
+const char *lock_source(const struct lock *lock, const struct node *node);  // its digest, or NULL
+// The lock names a source for this version, and the recipe no longer lists it.
+bool lock_source_is_stale(const struct lock *lock, const struct node *node);
 void lock_record_graph(struct lock *lock, const struct graph *graph);
 void lock_record_source(struct lock *lock, const struct node *node,
                         const struct chosen_source *chosen);
 
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name); // zeroed if none
 void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_release release);
+
+struct locked_recipes lock_recipes(const struct lock *lock, const char *url); // zeroed if none
+void lock_record_recipes(struct lock *lock, const char *url, struct locked_recipes recipes);

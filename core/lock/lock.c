@@ -1,0 +1,228 @@
+#include "lock/lock.h"
+
+#include "lock/lock_file.h"
+
+struct lock {
+    struct arena *arena;
+    const char *path, *target;
+    json_t *root;
+    json_t *saved; // `root` as it was last read or written
+};
+
+struct lock *lock_read(struct arena *arena, const char *path, const char *variant,
+                       const struct target *target, struct error *error)
+{
+    json_t *root = path ? lock_file_read(path, error) : json_object();
+    if (!root)
+        return NULL;
+    json_object_set_new(root, "format", json_integer(1));
+    json_set_text(root, "variant", variant);
+    json_section(root, "targets");
+    struct lock *lock = NEW(arena, struct lock);
+    *lock = (struct lock){arena, path, text_format(arena, "%s-%s", target->dist, target->arch),
+                          root, json_deep_copy(root)};
+    return lock;
+}
+
+void lock_close(struct lock *lock)
+{
+    json_decref(lock->root);
+    json_decref(lock->saved);
+}
+
+bool lock_write(const struct lock *lock, struct error *error)
+{
+    if (!lock->path || json_equal(lock->root, lock->saved))
+        return true;
+    if (!lock_file_update(lock->path, lock->saved, lock->root, error))
+        return false;
+    json_auto_t *written = json_deep_copy(lock->root);
+    json_object_update(lock->saved, written);
+    return true;
+}
+
+const char *lock_text(struct arena *arena, const struct lock *lock)
+{
+    return json_render(arena, lock->root);
+}
+
+const char *lock_path(const struct lock *lock)
+{
+    return lock->path;
+}
+
+// This target's "packages" or "releases"; NULL if it has none.
+static json_t *table(const struct lock *lock, const char *name)
+{
+    return json_object_get(json_object_get(json_object_get(lock->root, "targets"), lock->target),
+                           name);
+}
+
+static json_t *entry_to_write(struct lock *lock, const char *table_name, const char *name)
+{
+    json_t *target = json_section(json_section(lock->root, "targets"), lock->target);
+    return json_section(json_section(target, table_name), name);
+}
+
+// A copy, since recording replaces the lock's own text.
+static const char *package_text(const struct lock *lock, const char *name, const char *key)
+{
+    return text_copy(lock->arena, json_text(json_object_get(table(lock, "packages"), name), key));
+}
+
+void lock_prefer(const struct lock *lock, struct request *request)
+{
+    strings names = {0};
+    const char *key;
+    json_t *entry;
+    json_object_foreach(table(lock, "packages"), key, entry) if (json_text(entry, "version"))
+        PUSH(lock->arena, names, text_copy(lock->arena, key));
+    strings_sort(&names);
+    request->locked = (__typeof__(request->locked)){0};
+    FOR_EACH (name, names)
+        PUSH(lock->arena, request->locked, {*name, package_text(lock, *name, "version")});
+    FOR_EACH (external, request->externals)
+        if (!external->found_in && !external->version)
+            external->version = package_text(lock, external->name, "external");
+}
+
+// An external that was not read on this host is only a supposition.
+static bool is_pinned(const struct node *node)
+{
+    return !node->external || (node->external->found_in && node->external->version);
+}
+
+const char *lock_version(const struct lock *lock, const struct node *node)
+{
+    return package_text(lock, node->id, node->external ? "external" : "version");
+}
+
+const char *lock_source(const struct lock *lock, const struct node *node)
+{
+    if (node->external || !text_equal(lock_version(lock, node), node->version))
+        return NULL;
+    return package_text(lock, node->id, "source");
+}
+
+bool lock_source_is_stale(const struct lock *lock, const struct node *node)
+{
+    const char *locked = lock_source(lock, node);
+    if (!locked)
+        return false;
+    FOR_EACH (source, node->release->sources) {
+        const char *digest = source->commit ? source->commit : source->sha256;
+        if (!digest || text_equal(digest, locked))
+            return false;
+    }
+    return true;
+}
+
+bool lock_covers(const struct lock *lock, const struct graph *graph, struct error *error)
+{
+    if (!lock->path)
+        return error_set(error, ERROR_INPUT,
+                         "--locked needs a lock; give --variant NAME or --lock FILE");
+    if (!table(lock, "packages"))
+        return error_set(error, ERROR_FAILED,
+                         "--locked: %s pins nothing for %s; run `hpcbuild fetch` without --locked "
+                         "to write it",
+                         lock->path, lock->target);
+    struct buffer changes = {.arena = lock->arena};
+    FOR_EACH (item, graph->nodes) {
+        const struct node *node = *item;
+        const char *locked = lock_version(lock, node);
+        if (is_pinned(node) && !text_equal(locked, node->version))
+            buffer_add(&changes, "  %s%s would be %s, and the lock has %s\n", node->id,
+                       node->external ? " (external)" : "", node->version,
+                       locked ? locked : "no version of it");
+        else if (lock_source_is_stale(lock, node))
+            buffer_add(&changes, "  %s %s is locked to the source %s, which %s no longer lists\n",
+                       node->id, node->version, lock_source(lock, node),
+                       origin_text(lock->arena, node->release->origin));
+    }
+    return !changes.length ||
+           error_set(error, ERROR_FAILED,
+                     "--locked: this run would change %s\n%srun it without --locked to accept that",
+                     lock->path, buffer_text(&changes));
+}
+
+static void record_node(struct lock *lock, const struct node *node)
+{
+    json_t *entry = entry_to_write(lock, "packages", node->id);
+    if (node->external) {
+        json_set_text(entry, "external", node->version);
+        return;
+    }
+    if (!lock_source(lock, node) || lock_source_is_stale(lock, node))
+        json_object_del(entry, "source");
+    json_set_text(entry, "version", node->version);
+    json_object_del(entry, "features");
+    FOR_EACH (feature, node->features)
+        json_object_set_new(json_section(entry, "features"), feature->name,
+                            json_boolean(feature->on));
+}
+
+void lock_record_graph(struct lock *lock, const struct graph *graph)
+{
+    FOR_EACH (node, graph->nodes)
+        if (is_pinned(*node))
+            record_node(lock, *node);
+}
+
+void lock_record_source(struct lock *lock, const struct node *node,
+                        const struct chosen_source *chosen)
+{
+    record_node(lock, node);
+    json_set_text(entry_to_write(lock, "packages", node->id), "source", chosen->digest);
+}
+
+struct locked_release lock_release(const struct lock *lock, const char *rpm_name)
+{
+    const json_t *entry = json_object_get(table(lock, "releases"), rpm_name);
+    return (struct locked_release){
+        .version = text_copy(lock->arena, json_text(entry, "version")),
+        .key = text_copy(lock->arena, json_text(entry, "key")),
+        .number = (int)json_integer_value(json_object_get(entry, "release")),
+    };
+}
+
+void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_release release)
+{
+    json_t *entry = entry_to_write(lock, "releases", rpm_name);
+    json_set_text(entry, "version", release.version);
+    json_set_text(entry, "key", release.key);
+    json_object_set_new(entry, "release", json_integer(release.number));
+}
+
+static json_t *find_recipes(const struct lock *lock, const char *url)
+{
+    size_t index;
+    json_t *entry;
+    json_array_foreach(json_object_get(lock->root, "recipes"), index,
+                       entry) if (text_equal(json_text(entry, "url"), url)) return entry;
+    return NULL;
+}
+
+struct locked_recipes lock_recipes(const struct lock *lock, const char *url)
+{
+    const json_t *entry = find_recipes(lock, url);
+    return (struct locked_recipes){
+        .ref = text_copy(lock->arena, json_text(entry, "ref")),
+        .commit = text_copy(lock->arena, json_text(entry, "commit")),
+    };
+}
+
+void lock_record_recipes(struct lock *lock, const char *url, struct locked_recipes recipes)
+{
+    json_t *entry = find_recipes(lock, url);
+    if (!json_object_get(lock->root, "recipes"))
+        json_object_set_new(lock->root, "recipes", json_array());
+    if (!entry) {
+        entry = json_object();
+        json_array_append_new(json_object_get(lock->root, "recipes"), entry);
+    }
+    json_object_clear(entry);
+    json_set_text(entry, "url", url);
+    json_set_text(entry, "ref", recipes.ref);
+    json_set_text(entry, "commit", recipes.commit);
+}

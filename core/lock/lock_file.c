@@ -1,0 +1,246 @@
+#include "lock/lock_file.h"
+
+#include "model/version.h"
+#include "util/file.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+
+enum { LOCK_FORMAT = 1, LARGEST_LOCK = 16 << 20, LARGEST_RELEASE = 1000000000 };
+
+enum shape { OBJECT, LIST, TEXT, BOOLEAN, VERSION, DIGEST, COMMIT, NUMBER };
+
+static const char *const shape_names[] = {
+    [OBJECT] = "an object, in { }",
+    [LIST] = "a list, in [ ]",
+    [TEXT] = "text in quotes",
+    [BOOLEAN] = "true or false",
+    [VERSION] = "a version in quotes, as in \"4.1.8\"",
+    [DIGEST] = "a SHA-256 or a commit, in quotes",
+    [COMMIT] = "a commit's 40 digits, in quotes",
+    [NUMBER] = "a whole number from 1, with no quotes",
+};
+
+// A list of fields ends with a zeroed one. "*" stands for every member.
+struct field {
+    const char *key;
+    enum shape shape;
+    bool required;
+    const struct field *members;
+};
+
+static const struct field features[] = {{"*", BOOLEAN, false, NULL}, {0}};
+static const struct field package[] = {{"version", VERSION, false, NULL},
+                                       {"source", DIGEST, false, NULL},
+                                       {"features", OBJECT, false, features},
+                                       {"external", VERSION, false, NULL},
+                                       {0}};
+static const struct field packages[] = {{"*", OBJECT, false, package}, {0}};
+static const struct field release[] = {{"version", VERSION, true, NULL},
+                                       {"release", NUMBER, true, NULL},
+                                       {"key", TEXT, true, NULL},
+                                       {0}};
+static const struct field releases[] = {{"*", OBJECT, false, release}, {0}};
+static const struct field target[] = {
+    {"packages", OBJECT, false, packages}, {"releases", OBJECT, false, releases}, {0}};
+static const struct field targets[] = {{"*", OBJECT, false, target}, {0}};
+static const struct field repository[] = {
+    {"url", TEXT, true, NULL}, {"ref", TEXT, false, NULL}, {"commit", COMMIT, true, NULL}, {0}};
+static const struct field repositories[] = {{"*", OBJECT, false, repository}, {0}};
+static const struct field whole_lock[] = {{"format", NUMBER, true, NULL},
+                                          {"variant", TEXT, true, NULL},
+                                          {"recipes", LIST, false, repositories},
+                                          {"targets", OBJECT, true, targets},
+                                          {0}};
+
+struct reader {
+    struct arena *arena;
+    const char *path, *text;
+    struct error *error;
+};
+
+// Where a value is: the `position`th member of its parent.
+struct place {
+    const struct place *parent; // NULL for the whole lock
+    const char *name;
+    size_t position;
+};
+
+static int line_at(const char *text, const char *at)
+{
+    int line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+// jansson keeps the order of members but not their lines, so count commas in the valid text.
+static const char *find_place(const char *text, const struct place *place)
+{
+    if (!place->parent)
+        return text + strspn(text, " \t\r\n");
+    const char *at = find_place(text, place->parent);
+    size_t commas = 0;
+    for (int depth = 0; *at && (depth < 1 || commas < place->position); at++) {
+        if (*at == '"')
+            for (at++; *at != '"'; at++)
+                at += *at == '\\';
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        commas += depth == 1 && *at == ',';
+    }
+    return at + strspn(at, " \t\r\n");
+}
+
+static bool refuse(const struct reader *reader, const struct place *place, const char *cause)
+{
+    return error_set(reader->error, ERROR_INPUT,
+                     "%s:%d: %s %s; mend it, or delete the lock to start a new one", reader->path,
+                     line_at(reader->text, find_place(reader->text, place)), place->name, cause);
+}
+
+static bool is_hex(const char *text, size_t length)
+{
+    return text && strlen(text) == length && strspn(text, "0123456789abcdefABCDEF") == length;
+}
+
+// Digests in capitals and versions in upstream's spelling are rewritten as we write them.
+static bool take_shape(struct arena *arena, json_t *value, enum shape shape)
+{
+    char *text = text_copy(arena, json_string_value(value));
+    switch (shape) {
+    case OBJECT:
+        return json_is_object(value);
+    case LIST:
+        return json_is_array(value);
+    case BOOLEAN:
+        return json_is_boolean(value);
+    case NUMBER:
+        return json_integer_value(value) >= 1 && json_integer_value(value) <= LARGEST_RELEASE;
+    case TEXT:
+        return text;
+    case VERSION:
+        return text && json_string_set(value, version_parse(arena, text)) == 0;
+    default:
+        if (!is_hex(text, 40) && (shape == COMMIT || !is_hex(text, 64)))
+            return false;
+        for (char *digit = text; *digit; digit++)
+            *digit |= 'a' - 'A';
+        return json_string_set(value, text) == 0;
+    }
+}
+
+static bool check_value(const struct reader *reader, const struct place *place, json_t *value,
+                        const struct field *field);
+
+static bool check_member(const struct reader *reader, const struct place *place, const char *key,
+                         json_t *value, const struct field *fields)
+{
+    strings known = {0};
+    for (const struct field *field = fields; field->key; field++) {
+        if (text_equal(field->key, "*") || text_equal(field->key, key))
+            return check_value(reader, place, value, field);
+        PUSH(reader->arena, known, field->key);
+    }
+    return refuse(reader, place,
+                  text_format(reader->arena, "is not a field of a lock%s",
+                              text_did_you_mean(reader->arena, key, known)));
+}
+
+static bool check_value(const struct reader *reader, const struct place *place, json_t *value,
+                        const struct field *field)
+{
+    struct arena *arena = reader->arena;
+    if (!take_shape(arena, value, field->shape))
+        return refuse(reader, place, text_format(arena, "must be %s", shape_names[field->shape]));
+    struct place inner = {.parent = place, .name = "this entry"};
+    const char *key;
+    json_t *member;
+    json_array_foreach(
+        value, inner.position,
+        member) if (!check_value(reader, &inner, member, field->members)) return false;
+    json_object_foreach(value, key, member)
+    {
+        inner.name = text_format(arena, "\"%s\"", key);
+        if (!check_member(reader, &inner, key, member, field->members))
+            return false;
+        inner.position++;
+    }
+    for (const struct field *wanted = field->members; wanted && wanted->key; wanted++)
+        if (wanted->required && !json_object_get(value, wanted->key))
+            return refuse(reader, place, text_format(arena, "has no \"%s\"", wanted->key));
+    return true;
+}
+
+static bool check_merged(const struct reader *reader)
+{
+    const char *marker =
+        text_starts(reader->text, "<<<<<<<") ? reader->text : strstr(reader->text, "\n<<<<<<<");
+    return !marker || error_set(reader->error, ERROR_INPUT,
+                                "%s:%d: this lock has an unfinished merge conflict; keep one side, "
+                                "and remove the <<<<<<<, ======= and >>>>>>> lines",
+                                reader->path, line_at(reader->text, marker + 1));
+}
+
+json_t *lock_file_read(const char *path, struct error *error)
+{
+    if (!path_exists(path) && errno == ENOENT)
+        return json_object();
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct reader reader = {arena, path, file_read_text(arena, path, LARGEST_LOCK, error), error};
+    if (!reader.text || !check_merged(&reader))
+        return NULL;
+    json_auto_t *root = json_read_versioned(path, "lock", LOCK_FORMAT, error);
+    bool good = root && check_value(&reader, &(struct place){.name = "this lock"}, root,
+                                    &(struct field){.shape = OBJECT, .members = whole_lock});
+    return good ? json_incref(root) : NULL;
+}
+
+// The depth of one package's or one RPM's entry, whose fields only make sense together.
+enum { ENTRY_DEPTH = 4 };
+
+static void apply_changes(json_t *onto, json_t *before, json_t *after, int depth)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(after, key, value)
+    {
+        json_t *earlier = json_object_get(before, key);
+        if (json_equal(earlier, value) && json_object_get(onto, key))
+            continue;
+        if (json_is_object(value) && depth < ENTRY_DEPTH)
+            apply_changes(json_section(onto, key), earlier, value, depth + 1);
+        else
+            json_object_set(onto, key, value);
+    }
+}
+
+bool lock_file_update(const char *path, json_t *before, json_t *after, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    char *linked = realpath(path, NULL);
+    const char *real = text_copy(arena, linked ? linked : path);
+    free(linked);
+    if (!folder_create(path_parent(arena, real), error))
+        return false;
+    // Locking the folder leaves no stray file in the user's repository. Where a file system
+    // refuses that, the rename still keeps the lock whole.
+    AUTO_FD int folder = open(path_parent(arena, real), O_RDONLY | O_CLOEXEC);
+    if (folder >= 0)
+        flock(folder, LOCK_EX);
+    json_auto_t *now = lock_file_read(path, error);
+    if (!now)
+        return false;
+    const char *owner = json_text(now, "variant"), *variant = json_text(after, "variant");
+    if (owner && !text_equal(owner, variant))
+        return error_set(error, ERROR_INPUT,
+                         "%s is the lock of the variant %s, not of %s; name another with --lock, "
+                         "or change its \"variant\" line",
+                         path, owner, variant);
+    apply_changes(now, before, after, 1);
+    return json_write(real, now, error);
+}

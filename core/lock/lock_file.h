@@ -1,0 +1,9 @@
+// A lock as a file: reading it with every value checked, and writing one run's changes into it.
+#pragma once
+
+#include "util/json.h"
+
+// The caller owns the result. A missing file gives an empty object; NULL on failure.
+json_t *lock_file_read(const char *path, struct error *error);
+// Makes in the file the changes from `before` to `after`, and keeps what other runs have written.
+bool lock_file_update(const char *path, json_t *before, json_t *after, struct error *error);
