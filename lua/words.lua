@@ -80,6 +80,14 @@ words.recipe = {
   },
   plugins = { subject = texts, fields = record { hosts = texts, when = text } },
   smoke_test = { subject = text, fields = record { when = text } },
+  network_settings = { fields = record { file = text, environment = boolean, when = text } },
+  network_path = {
+    subject = text,
+    fields = record {
+      ports = schema.choice { "ip", "rdma", "all" }, libraries = texts,
+      deny = texts, allow = texts, off = texts, because = text, when = text,
+    },
+  },
   amend = { subject = text, fields = schema.callback },
 }
 
@@ -101,6 +109,7 @@ words.variant = {
     subject = text,
     fields = record { name = text, prefix = text, release_min = schema.count },
   },
+  network = { fields = record { avoid_ports = texts, ports = texts, avoid_libraries = texts } },
   amend = words.recipe.amend,
 }
 

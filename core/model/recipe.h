@@ -2,8 +2,7 @@
 // An absent text is NULL, and an absent `when` always holds.
 #pragma once
 
-#include "model/origin.h"
-#include "model/spec.h"
+#include "model/network.h"
 
 enum source_kind { SOURCE_URL, SOURCE_GIT, SOURCE_PATH, SOURCE_APT };
 
@@ -154,6 +153,8 @@ struct recipe {
     VECTOR(struct waiver) waivers;
     VECTOR(struct plugins) plugins;
     VECTOR(struct smoke_test) smoke_tests;
+    VECTOR(struct network_path) network_paths;
+    VECTOR(struct network_settings) network_settings;
     VECTOR(struct condition) conditions; // every `when` above, for checking them
     int build_function;                  // for catalog_steps; 0 if there is none
 };

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "model/layout.h"
-#include "model/origin.h"
-#include "model/spec.h"
+#include "model/network.h"
 
 struct wish {
     struct spec spec; // in `with` and `without`, only a name
@@ -49,6 +48,7 @@ struct request {
     wish_list roots, constraints, with, without;
     VECTOR(struct external) externals;
     VECTOR(struct package_setting) packages;
+    struct network_policy network;
     VECTOR(struct locked_version) locked; // sorted by name
     strings updates;                      // their newest releases are preferred to `locked`
 };

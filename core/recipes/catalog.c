@@ -299,6 +299,8 @@ bool catalog_variant(struct catalog *catalog, const char *name, struct request *
         (struct variant_file){
             .catalog = catalog, .request = request, .name = name, .folder = catalog->folders.items},
         (struct origin){0}, error);
+    FOR_EACH (library, request->network.avoid_libraries)
+        library->has_recipe = catalog_has_recipe(catalog, library->name);
     if (was_amended || catalog->amendments.count)
         catalog->recipes = (struct map){0};
     return good;

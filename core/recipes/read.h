@@ -9,6 +9,10 @@ declaration_reader read_recipe_word;  // into a struct recipe
 declaration_reader read_sandbox_word; // into a struct build_root
 declaration_reader read_variant_word; // into a struct request
 
+bool read_when(struct declaration *declaration, struct recipe *recipe, struct spec *when);
+bool read_network_path(struct declaration *declaration, struct recipe *recipe);
+bool read_network_settings(struct declaration *declaration, struct recipe *recipe);
+bool read_network_policy(struct declaration *declaration, struct network_policy *policy);
 bool read_release(struct declaration *declaration, struct recipe *recipe);
 // Once the recipe and its amendments are read: sorts it, and checks its parts against each other.
 bool recipe_finish(struct recipe *recipe, struct error *error);

@@ -2,7 +2,7 @@
 #include "recipes/read.h"
 #include "util/path.h"
 
-static bool read_when(struct declaration *it, struct recipe *recipe, struct spec *when)
+bool read_when(struct declaration *it, struct recipe *recipe, struct spec *when)
 {
     const char *text = field_text(it, "when");
     if (!when_parse(it->arena, text ? text : "", when, it->error))
@@ -225,14 +225,24 @@ bool read_recipe_word(struct declaration *it, void *context)
         const char *word;
         bool (*read)(struct declaration *, struct recipe *);
     } readers[] = {
-        {"release", read_release},       {"depends", read_depends},
-        {"conflicts", read_conflicts},   {"feature", read_feature},
-        {"system", read_system},         {"abi", read_abi},
-        {"patch", read_patch},           {"configure", read_flags},
-        {"flags", read_flags},           {"subpackage", read_subpackage},
-        {"installed", read_installed},   {"driver", read_driver},
-        {"waive", read_waiver},          {"plugins", read_plugins},
-        {"smoke_test", read_smoke_test}, {"build", read_build},
+        {"release", read_release},
+        {"depends", read_depends},
+        {"conflicts", read_conflicts},
+        {"feature", read_feature},
+        {"system", read_system},
+        {"abi", read_abi},
+        {"patch", read_patch},
+        {"configure", read_flags},
+        {"flags", read_flags},
+        {"subpackage", read_subpackage},
+        {"installed", read_installed},
+        {"driver", read_driver},
+        {"waive", read_waiver},
+        {"plugins", read_plugins},
+        {"smoke_test", read_smoke_test},
+        {"build", read_build},
+        {"network_path", read_network_path},
+        {"network_settings", read_network_settings},
     };
     struct recipe *recipe = context;
     for (size_t i = 0; i < COUNT_OF(readers); i++)

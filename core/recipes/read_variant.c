@@ -138,6 +138,8 @@ bool read_variant_word(struct declaration *it, void *context)
         return read_external(it, request);
     if (text_equal(it->word, "package"))
         return read_package(it, request);
+    if (text_equal(it->word, "network"))
+        return read_network_policy(it, &request->network);
     if (text_equal(it->word, "cpu")) {
         request->cpu = it->subject;
         return only_of(request->cpu, "._+-") ||

@@ -1,0 +1,166 @@
+// Decides for each path whether the policy closes it, and with which settings.
+#include "network/network.h"
+
+#include "util/path.h"
+
+#include <string.h>
+
+static strings ports_of_kind(struct arena *arena, strings ports, unsigned kinds, strings except)
+{
+    strings picked = {0};
+    FOR_EACH (port, ports)
+        if ((kinds & (strchr(*port, ':') ? PORTS_RDMA : PORTS_IP)) && !strings_have(except, *port))
+            PUSH(arena, picked, *port);
+    return picked;
+}
+
+static strings fill_in(struct arena *arena, strings templates, strings ports)
+{
+    strings filled = {0};
+    FOR_EACH (setting, templates) {
+        const char *text =
+            text_replace(arena, *setting, "{ports}", strings_join(arena, ports, ","));
+        PUSH(arena, filled, text_replace(arena, text, "{port}", ports.items[0]));
+    }
+    return filled;
+}
+
+// The avoided library that loading `library` brings in, itself or through its own; or NULL.
+static const char *avoided_through(struct arena *arena, const struct graph *graph,
+                                   const char *library)
+{
+    const struct node *node = graph_find(graph, library);
+    node_list below = node ? node_libraries(arena, node) : (node_list){0};
+    FOR_EACH (avoided, graph->request->network.avoid_libraries) {
+        if (text_equal(avoided->name, library))
+            return library;
+        FOR_EACH (further, below)
+            if (text_equal(avoided->name, (*further)->recipe->name))
+                return avoided->name;
+    }
+    return NULL;
+}
+
+// These two leave the row alone if the path reaches nothing that is avoided.
+static void judge_libraries(struct arena *arena, const struct graph *graph,
+                            const struct network_path *path, struct network_row *row)
+{
+    FOR_EACH (library, path->libraries) {
+        const char *avoided = avoided_through(arena, graph, *library);
+        if (avoided && path->off.count)
+            row->settings = path->off;
+        else if (avoided)
+            row->why = text_format(arena, "it loads %s: %s", avoided, path->because);
+    }
+}
+
+static void judge_ports(struct arena *arena, const struct network_policy *policy,
+                        const struct network_path *path, struct network_row *row)
+{
+    strings avoided = ports_of_kind(arena, policy->avoid_ports, path->ports, (strings){0}),
+            left = ports_of_kind(arena, policy->ports, path->ports, avoided);
+    if (!avoided.count)
+        return;
+    if (path->deny.count)
+        row->settings = fill_in(arena, path->deny, avoided);
+    else if (!path->allow.count)
+        row->why = path->because;
+    else if (left.count)
+        row->settings = fill_in(arena, path->allow, left);
+    else if (!policy->ports.count)
+        row->why = "its knob can only allow; list the nodes' ports in network { ports = ... }";
+    else if (path->off.count)
+        row->settings = path->off;
+    else
+        row->why = "its knob can only allow, and `ports` leaves none that it can use";
+}
+
+// An external's files belong to its vendor, so only the environment can reach it.
+static void place_settings(struct arena *arena, struct network_row *row)
+{
+    const struct node *node = row->node;
+    struct network_settings place = {0};
+    FOR_EACH (candidate, node->recipe->network_settings)
+        if (node_matches(node, &candidate->when))
+            place = *candidate;
+    if (place.file && !node->external)
+        row->file = path_absolute(arena, path_join(arena, node->layout.prefix, place.file));
+    row->closed = row->file || place.environment;
+    if (row->closed)
+        return;
+    row->why = text_format(arena, "%s; set %s yourself",
+                           place.file ? "its files are the vendor's"
+                                      : "this release has no network_settings",
+                           strings_join(arena, row->settings, " "));
+    row->settings = (strings){0};
+}
+
+static bool declares_path_to(const struct node *node, const char *library)
+{
+    FOR_EACH (path, node->recipe->network_paths)
+        if (node_matches(node, &path->when) && strings_have(path->libraries, library))
+            return true;
+    return false;
+}
+
+// A recipe that is silent about an avoided dependency must not look closed.
+static void add_undeclared(struct arena *arena, const struct network_policy *policy,
+                           const struct node *node, network_row_list *rows)
+{
+    FOR_EACH (edge, node->edges) {
+        const char *name = edge->node->recipe->name;
+        bool avoided = false;
+        FOR_EACH (library, policy->avoid_libraries)
+            avoided = avoided || text_equal(library->name, name);
+        if (avoided && edge_at_run_time(edge) && !declares_path_to(node, name))
+            PUSH(arena, *rows,
+                 {.node = node,
+                  .path = name,
+                  .why =
+                      text_format(arena, "its recipe has no knob for it; see --without %s", name)});
+    }
+}
+
+network_row_list network_rows(struct arena *arena, const struct graph *graph)
+{
+    const struct network_policy *policy = &graph->request->network;
+    network_row_list rows = {0};
+    FOR_EACH (node, graph->nodes) {
+        FOR_EACH (path, (*node)->recipe->network_paths) {
+            if (!node_matches(*node, &path->when))
+                continue;
+            struct network_row libraries = {.node = *node, .path = path->name}, ports = libraries;
+            judge_libraries(arena, graph, path, &libraries);
+            // One that is turned off needs no more.
+            if (!libraries.settings.count)
+                judge_ports(arena, policy, path, &ports);
+            if (libraries.settings.count || libraries.why)
+                PUSH(arena, rows, libraries);
+            if (ports.settings.count || ports.why)
+                PUSH(arena, rows, ports);
+        }
+        add_undeclared(arena, policy, *node, &rows);
+    }
+    FOR_EACH (row, rows)
+        if (row->settings.count)
+            place_settings(arena, row);
+    return rows;
+}
+
+bool network_check(const struct graph *graph, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    strings known = {0};
+    FOR_EACH (node, graph->nodes) {
+        PUSH(arena, known, (*node)->recipe->name);
+        FOR_EACH (path, (*node)->recipe->network_paths)
+            strings_add_all(arena, &known, path->libraries);
+    }
+    FOR_EACH (library, graph->request->network.avoid_libraries)
+        if (!library->has_recipe && !strings_have(known, library->name))
+            return origin_error(error, library->origin,
+                                "'%s' is neither a package nor a library of any network_path in "
+                                "this stack%s",
+                                library->name, text_did_you_mean(arena, library->name, known));
+    return true;
+}
