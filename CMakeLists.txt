@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
-project(hpcbuild VERSION 0.1.0 LANGUAGES C)
+project(hpcbuild VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Reproducible packages of HPC middleware")
 
 option(HPCBUILD_WERROR "Treat compiler warnings as errors" OFF)
 option(HPCBUILD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -20,7 +21,7 @@ if(HPCBUILD_WERROR)
   add_compile_options(-Werror)
 endif()
 if(HPCBUILD_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -40,13 +41,13 @@ set_source_files_properties(core/cli/main.c PROPERTIES
   COMPILE_DEFINITIONS HPCBUILD_VERSION="${PROJECT_VERSION}")
 
 # The executable looks for its data in share/hpcbuild, beside itself or beside its bin folder.
+set(data_folders lua recipes sandboxes)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/hpcbuild)
-foreach(folder lua recipes sandboxes)
+foreach(folder ${data_folders})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder}
     ${PROJECT_BINARY_DIR}/share/hpcbuild/${folder} SYMBOLIC)
 endforeach()
-install(TARGETS hpcbuild DESTINATION bin)
-install(DIRECTORY lua recipes sandboxes DESTINATION share/hpcbuild)
+include(Packaging)
 
 if(HPCBUILD_TESTS)
   pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)

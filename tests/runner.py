@@ -1,0 +1,100 @@
+"""Runs the unit tests beside $HPCBUILD and the end-to-end tests, in parallel. See tests/run."""
+import collections
+import concurrent.futures
+import itertools
+import multiprocessing
+import os
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+UNIT_TIMEOUT = 600
+CMOCKA_TEST = re.compile(r"^\[ RUN +\] (\S+)\n(.*?)^\[ +(OK|FAILED|SKIPPED) +\] \1$", re.S | re.M)
+CMOCKA_STATUS = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
+
+Outcome = collections.namedtuple("Outcome", "name status detail")
+
+
+def run_unit_program(name):
+    program = Path(os.environ["HPCBUILD"]).parent / "unit" / name
+    done = subprocess.run(["timeout", str(UNIT_TIMEOUT), str(program)], stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=str(TESTS.parent),
+                          encoding="utf-8", errors="replace")
+    outcomes = [Outcome("unit.%s.%s" % (name, test), CMOCKA_STATUS[status], detail.strip())
+                for test, detail, status in CMOCKA_TEST.findall(done.stdout)]
+    explained = any(outcome.status == "failed" for outcome in outcomes)
+    if not outcomes or (done.returncode and not explained):  # a crash, or a leak
+        detail = "exit %d\n%s" % (done.returncode, done.stdout[-6000:])
+        outcomes.append(Outcome("unit." + name, "failed", detail))
+    return outcomes
+
+
+class Recorder(unittest.TestResult):
+    def __init__(self):
+        super().__init__()
+        self.passed = []
+
+    def addSuccess(self, test):
+        self.passed.append((test, ""))
+
+
+def run_e2e_tests(names):
+    result = Recorder()
+    unittest.defaultTestLoader.loadTestsFromNames(names).run(result)
+    groups = {"passed": result.passed, "failed": result.failures + result.errors,
+              "skipped": result.skipped}
+    return [Outcome(test.id(), status, detail)
+            for status, group in groups.items() for test, detail in group]
+
+
+def flattened(suite):
+    for item in suite:
+        yield from flattened(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+def batch_of(test):
+    """Tests that share a setUpClass run together."""
+    shares = type(test).setUpClass.__func__ is not unittest.TestCase.setUpClass.__func__
+    return type(test) if shares else test.id()
+
+
+def find_jobs(words):
+    """A list of (function, argument)."""
+    def wanted(name):
+        return not words or any(word in name for word in words)
+
+    loader = unittest.TestLoader()
+    tests = [test for test in flattened(loader.discover(str(TESTS / "e2e"))) if wanted(test.id())]
+    if loader.errors:
+        sys.exit("\n".join(loader.errors))
+    programs = sorted(source.stem for source in TESTS.glob("unit/test_*.c"))
+    return [(run_unit_program, name) for name in programs if wanted("unit." + name)] + [
+        (run_e2e_tests, [test.id() for test in batch])
+        for _, batch in itertools.groupby(tests, batch_of)]
+
+
+def main(words):
+    jobs = find_jobs(words)
+    if not jobs:
+        sys.exit("no test's name holds " + " or ".join(words))
+    counts = collections.Counter()
+    multiprocessing.set_start_method("fork")  # workers keep the modules that were found
+    # One more worker than cores, since some tests mostly wait.
+    with concurrent.futures.ProcessPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool:
+        for future in concurrent.futures.as_completed([pool.submit(*job) for job in jobs]):
+            for name, status, detail in future.result():
+                counts[status] += 1
+                if status == "failed":
+                    print("FAILED %s\n%s\n" % (name, detail), flush=True)
+                elif status == "skipped":
+                    print("skipped %s: %s" % (name, detail), flush=True)
+    skipped = ", %d skipped" % counts["skipped"] if counts["skipped"] else ""
+    print("%d passed, %d failed%s" % (counts["passed"], counts["failed"], skipped))
+    return 1 if counts["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
