@@ -33,9 +33,10 @@ def matches(name, patterns):
 
 class InstallRoot:
     """`libraries` are patterns for the host's sonames that `base` provides, never a driver's;
-    `provides` is anything else. Commands return a Result, and assert its exit code."""
+    `files` are more libraries, and `provides` is anything else.
+    Commands return a Result, and assert its exit code."""
 
-    def __init__(self, folder, libraries=C_LIBRARY, provides=()):
+    def __init__(self, folder, libraries=C_LIBRARY, provides=(), files=()):
         self.folder = Path(folder)
         self.root, self.stand_ins = self.folder / "root", self.folder / "stand-ins"
         for path in (self.root / "opt", self.stand_ins, self.folder / "no-repositories"):
@@ -43,7 +44,8 @@ class InstallRoot:
         (self.folder / "dnf.conf").write_text("[main]\n")
         # Debian's rpm would keep its database in the home folder.
         (self.folder / ".rpmmacros").write_text("%_dbpath /var/lib/rpm\n")
-        names = self.host_provides(libraries) + ["rtld(GNU_HASH)", "/bin/sh"] + list(provides)
+        names = self.sonames([*self.host_libraries(libraries), *files])
+        names += ["rtld(GNU_HASH)", "/bin/sh", *provides]
         self.install_stand_in("base", "1", ["Provides: " + name for name in names])
 
     def run(self, *command, code=0, stdin=""):
@@ -60,12 +62,15 @@ class InstallRoot:
         """rpm calls chroot, which a user may do in a namespace of their own."""
         return self.run(*(["unshare", "-r"] if os.geteuid() else []), *command, **options)
 
-    def host_provides(self, libraries):
+    def host_libraries(self, patterns):
         lines = [line.split() for line in self.run("ldconfig", "-p").out.splitlines()]
-        paths = [words[-1] + "\n" for words in lines if "=>" in words
-                 and matches(words[0], libraries) and not matches(words[0], DRIVERS)]
+        return [words[-1] for words in lines if "=>" in words
+                and matches(words[0], patterns) and not matches(words[0], DRIVERS)]
+
+    def sonames(self, paths):
         elfdeps = self.run("rpm", "-E", "%{_rpmconfigdir}/elfdeps").out.strip()
-        return sorted(set(self.run(elfdeps, "--provides", stdin="".join(paths)).out.split()))
+        listed = "".join("%s\n" % path for path in paths)
+        return sorted(set(self.run(elfdeps, "--provides", stdin=listed).out.split()))
 
     def stand_in(self, name, version, tags=()):
         """Builds an RPM without files, and returns its path. `tags` are more lines of its spec."""

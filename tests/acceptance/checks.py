@@ -1,0 +1,156 @@
+"""Installs a built stack with real dnf into an empty root, and runs MPI jobs from its files."""
+import re
+import sys
+import unittest
+
+from installed_stack import argument_parser, stack_from
+
+TWO_RANKS = ["rank 0 of 2: sum 3", "rank 1 of 2: sum 3"]
+MPIRUN = "mpirun -n 2 --oversubscribe"
+# Open MPI keeps UCX for InfiniBand hardware unless told otherwise, and fails if it cannot have it.
+OVER_UCX = ("export UCX_TLS=self,sm OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any "
+            "OMPI_MCA_pml_ucx_devices=any; ")
+OF_THE_STACK = re.compile(r"lib(mpi|open-|pmix|prrte|hwloc|event|uc[mpst]\.|slurm)")
+
+
+class Check(unittest.TestCase):
+    stack = None
+    maxDiff = None
+
+    @classmethod
+    def install(cls, package, names):
+        if not cls.stack.name_of(package):
+            raise AssertionError("%s has no %s" % (cls.stack.repository, package))
+        cls.stack.install(*names)
+
+    def need(self, package):
+        if not self.stack.name_of(package):
+            self.skipTest("this variant has no " + package)
+
+    def assert_two_ranks(self, script):
+        """The job gives the right sums, and not one warning."""
+        result = self.stack.run(script)
+        self.assertEqual(sorted(result.text.splitlines()), TWO_RANKS, result)
+
+
+class Hwloc(Check):
+    def test_tools_and_a_program_of_our_own_see_the_same_processors(self):
+        self.install("hwloc", [self.stack.name_of("hwloc") + "-devel"])
+        counts = self.stack.run("""
+            export PKG_CONFIG_PATH={0}/lib/pkgconfig
+            cc topology.c $(pkg-config --cflags --libs hwloc) -Wl,-rpath,{0}/lib -o topology
+            ./topology
+            {0}/bin/hwloc-calc --number-of pu all
+        """.format(self.stack.prefix("hwloc"))).out.split()
+        self.assertGreater(int(counts[0]), 0)
+        self.assertEqual(counts[0], counts[1])
+
+
+class WithMpi(Check):
+    @classmethod
+    def setUpClass(cls):
+        cls.install("openmpi", ["%s-devel" % cls.stack.name_of("openmpi")])
+        cls.stack.run("mpicc ranks.c -o ranks-c && mpifort ranks.f90 -o ranks-fortran")
+
+
+class Mpi(WithMpi):
+    def test_c(self):
+        self.assert_two_ranks(MPIRUN + " ./ranks-c")
+
+    def test_fortran(self):
+        self.assert_two_ranks(MPIRUN + " ./ranks-fortran")
+
+    def test_c_over_ucx(self):
+        self.need("ucx")
+        self.assert_two_ranks(OVER_UCX + MPIRUN + " ./ranks-c")
+
+    def test_fortran_over_ucx(self):
+        self.need("ucx")
+        self.assert_two_ranks(OVER_UCX + MPIRUN + " ./ranks-fortran")
+
+    def test_a_rank_loads_only_the_installed_copies(self):
+        trace = self.stack.run(MPIRUN + " -x LD_DEBUG=files ./ranks-c").err
+        loaded = {path for path in re.findall(r"calling init: (\S+)", trace)
+                  if OF_THE_STACK.match(path.rsplit("/", 1)[-1])}
+        self.assertTrue(any("libpmix" in path for path in loaded), loaded)
+        self.assertEqual([path for path in loaded if not path.startswith("/opt/")], [])
+
+
+class Slurm(WithMpi):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.install("slurm", cls.stack.parts_of("slurm"))
+
+    def test_c_and_fortran(self):
+        result = self.stack.run("./with-slurm.sh sh -ec 'for program in c fortran; do "
+                                "srun --mpi=pmix -n 2 ./ranks-$program; done'")
+        self.assertEqual(sorted(result.out.splitlines()), sorted(TWO_RANKS * 2), result)
+
+    def test_over_ucx(self):
+        self.need("ucx")
+        result = self.stack.run(OVER_UCX + "./with-slurm.sh srun --mpi=pmix -n 2 ./ranks-c")
+        self.assertEqual(sorted(result.out.splitlines()), TWO_RANKS, result)
+
+
+class Cuda(WithMpi):
+    """The root has no driver. The Mpi checks ran without the GPU subpackages; these add them."""
+
+    @classmethod
+    def setUpClass(cls):
+        if cls.stack.flavour != "cuda":
+            raise unittest.SkipTest("it needs --flavour cuda")
+        super().setUpClass()
+        cls.stack.install(*(name for package in ("hwloc", "ucx", "openmpi")
+                            for name in cls.stack.parts_of(package)))
+
+    def test_open_mpi_has_cuda_support(self):
+        self.assertIn(":mpi_built_with_cuda_support:value:true",
+                      self.stack.run("ompi_info --parsable --all").out)
+
+    def test_ucx_has_its_cuda_modules(self):
+        modules = self.stack.run("ls %s/lib/ucx" % self.stack.prefix("ucx")).out.split()
+        self.assertLessEqual({"libuct_cuda.so.0", "libucm_cuda.so.0"}, set(modules))
+
+    def test_two_ranks_pass_with_the_gpu_plugins_installed(self):
+        for settings in ("", OVER_UCX):
+            result = self.stack.run(settings + MPIRUN + " ./ranks-c")
+            self.assertEqual(sorted(result.out.splitlines()), TWO_RANKS, result)
+
+
+class Packages(Check):
+    """What must hold for every RPM."""
+
+    def test_none_asks_for_a_driver(self):
+        asked = self.stack.root.rpm("-qp", "--requires", "--recommends", *self.stack.rpms).out
+        self.assertIn("libc.so.6", asked)
+        self.assertNotRegex(asked, r"libcuda\.so|libnvidia-ml")
+
+    def test_no_runpath_has_stubs_or_a_build_folder(self):
+        self.stack.install(*(name for package in ("hwloc", "ucx", "openmpi", "slurm")
+                             for name in self.stack.parts_of(package)))
+        dynamic = self.stack.root.run("find", self.stack.root.root / "opt", "-type", "f", "-exec",
+                                      "readelf", "-d", "{}", "+", code=None).out
+        folders = {folder for paths in re.findall(r"Library r(?:un)?path: \[(.*)\]", dynamic)
+                   for folder in paths.split(":")}
+        self.assertTrue(folders)
+        self.assertEqual([path for path in folders if re.search("stubs|^/build", path)], [])
+
+
+# They share a root, and each installs more into it.
+CHECKS = {check.__name__.lower(): check for check in (Hwloc, Mpi, Slurm, Cuda, Packages)}
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.prog = "tests/acceptance/run"
+    parser.add_argument("--only", action="append", choices=CHECKS, help="these checks alone")
+    options = parser.parse_args()
+    chosen = [check for name, check in CHECKS.items() if not options.only or name in options.only]
+    suite = unittest.TestSuite(map(unittest.defaultTestLoader.loadTestsFromTestCase, chosen))
+    with stack_from(options) as Check.stack:
+        return 0 if unittest.TextTestRunner(verbosity=2).run(suite).wasSuccessful() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,121 @@
+"""A variant's repository, installed by dnf into an empty root, and a node to run it on."""
+import argparse
+import contextlib
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from install_root import DRIVERS, InstallRoot, matches
+from support import remove_tree
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+TIMEOUT = 180
+# What packages may require of the operating system, besides libraries.
+INTERPRETERS = ("/bin/bash", "/usr/bin/bash", "/usr/bin/env", "/usr/bin/perl", "/usr/bin/python3")
+NODE_FILES = {
+    "passwd": "root:x:0:0::/root:/bin/sh\ntester:x:1000:1000::/tmp:/bin/sh\n",
+    "group": "root:x:0:\ntester:x:1000:\n",
+    "hosts": "127.0.0.1 localhost node\n",
+}
+
+
+def argument_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("repository", type=Path, help="OUT/VARIANT, or OUT/VARIANT/DIST-ARCH")
+    parser.add_argument("--flavour", help="the packages with this suffix, as in cuda")
+    parser.add_argument("--external", type=Path, action="append", default=[], metavar="PREFIX",
+                        help="an installed copy that the node has too")
+    parser.add_argument("--provide", action="append", default=[], metavar="'RPM = VERSION'",
+                        help="a vendor's package that the node has")
+    parser.add_argument("--keep", action="store_true", help="leave the root and the logs")
+    return parser
+
+
+def find_repository(folder):
+    found = [path.parent for pattern in ("repodata", "[!.]*/repodata")
+             for path in folder.glob(pattern)]
+    if len(found) != 1:
+        sys.exit("error: %s holds %d repositories; name one, as in dist/ofed5/el9-x86_64"
+                 % (folder, len(found)))
+    return found[0]
+
+
+def external_libraries(prefix):
+    return [path for path in prefix.rglob("lib*.so*") if "stubs" not in path.parts
+            and not matches(path.name, DRIVERS)]
+
+
+class InstalledStack:
+    """`options` come from argument_parser(). Nothing is installed until install()."""
+
+    def __init__(self, folder, options):
+        self.folder, self.repository = Path(folder), find_repository(options.repository).resolve()
+        self.variant = next(self.repository.glob("*.repo")).stem
+        self.flavour = options.flavour
+        self.externals = [prefix.resolve() for prefix in options.external]
+        self.root = InstallRoot(
+            self.folder, libraries=["*"], provides=[*INTERPRETERS, *options.provide],
+            files=[path for prefix in self.externals for path in external_libraries(prefix)])
+        self.rpms = sorted(self.repository.glob("*.rpm"))
+        self.names = sorted(set(self.root.rpm("-qp", "--qf", "%{NAME}\\n", *self.rpms).out.split()))
+        self.work = self.folder / "work"
+        shutil.copytree(str(PROGRAMS), str(self.work))
+        for name, text in NODE_FILES.items():
+            (self.folder / name).write_text(text)
+        for prefix in self.externals:
+            if prefix.parts[1] == "opt":
+                (self.root.root / prefix.relative_to("/")).mkdir(parents=True)
+
+    def name_of(self, package):
+        """The main RPM's name, in the flavour if the package has it; None if there is none."""
+        plain = "%s-%s" % (package, self.variant)
+        flavours = [name for name in self.names
+                    if name.startswith(plain + "_") and "-" not in name[len(plain):]]
+        wanted = [name for name in flavours if self.flavour in name[len(plain):].split("_")]
+        if not wanted and plain in self.names:
+            return plain
+        return min(wanted or flavours, key=len, default=None)
+
+    def parts_of(self, package):
+        """The names of its main RPM and of all its subpackages."""
+        main = self.name_of(package)
+        return [name for name in self.names if main and (name + "-").startswith(main + "-")]
+
+    def install(self, *names):
+        return self.root.dnf(self.repository, "install", "--best", *names)
+
+    def prefix(self, package):
+        """Where an installed package's lib/ is, as the node sees it."""
+        files = self.root.rpm("-ql", self.name_of(package)).out.splitlines()
+        return min((path for path in files if path.endswith("/lib")), key=len)[:-len("/lib")]
+
+    def run(self, script, *options, code=0):
+        """Runs shell text on the node, as an ordinary user with a clean environment. The node has
+        a network of its own, which the text may set up. /tmp starts as a copy of programs/, and
+        lasts between calls. `options` are more of bwrap's."""
+        installed = self.root.installed()
+        prefixes = [self.prefix(package) for package in ("openmpi", "slurm", "ucx", "hwloc")
+                    if self.name_of(package) in installed]
+        path = ["%s/%s" % (prefix, part) for prefix in prefixes for part in ("bin", "sbin")]
+        shown = [(self.folder / name, "/etc/" + name) for name in NODE_FILES]
+        shown += [(prefix, prefix) for prefix in self.externals]
+        entering = self.root.entering(
+            "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "node",
+            "--cap-drop", "ALL", "--cap-add", "CAP_NET_ADMIN",
+            "--bind", self.work, "/tmp", "--tmpfs", "/run",
+            "--setenv", "PATH", ":".join(path + ["/usr/sbin:/usr/bin:/sbin:/bin"]),
+            *(word for source, target in shown for word in ("--ro-bind", source, target)), *options)
+        return self.root.run("timeout", TIMEOUT, *entering, "sh", "-ec", script, code=code)
+
+
+@contextlib.contextmanager
+def stack_from(options):
+    folder = Path(tempfile.mkdtemp(prefix="hpcbuild-acceptance-"))
+    try:
+        yield InstalledStack(folder, options)
+    finally:
+        if options.keep:
+            print("kept", folder)
+        else:
+            remove_tree(folder)

@@ -1,0 +1,60 @@
+#!/bin/sh
+# Runs a command in a Slurm cluster of one node. The daemons end with the node's PID namespace.
+set -eu
+state=$(mktemp -d /tmp/slurm.XXXXXX)
+export SLURM_CONF="$state/slurm.conf"
+
+give_up() {
+    tail -n 30 "$state"/*.log >&2
+    exit 1
+}
+
+wait_for() {
+    for _ in $(seq 150); do
+        "$@" && return
+        sleep 0.2
+    done
+    echo "gave up waiting for $*" >&2
+    give_up
+}
+
+node_is_idle() {
+    [ "$(sinfo -h -o %t 2>/dev/null)" = idle ]
+}
+
+cat >"$SLURM_CONF" <<CONF
+ClusterName=acceptance
+SlurmctldHost=node
+SlurmUser=tester
+SlurmdUser=tester
+AuthType=auth/munge
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MailProg=/bin/true
+StateSaveLocation=$state
+SlurmdSpoolDir=$state
+SlurmctldPidFile=$state/slurmctld.pid
+SlurmdPidFile=$state/slurmd.pid
+SlurmctldLogFile=$state/slurmctld.log
+SlurmdLogFile=$state/slurmd.log
+SlurmdParameters=config_overrides
+NodeName=node CPUs=2
+PartitionName=all Nodes=node Default=YES
+CONF
+# Releases before 23.11 do not know this value, and need no cgroups either.
+case $(slurmd -V) in
+"slurm 1"* | "slurm 2"[012].* | "slurm 23.02"*) ;;
+*) echo CgroupPlugin=disabled >"$state/cgroup.conf" ;;
+esac
+
+# Slurm's getaddrinfo finds nothing while 127.0.0.1 is the only address.
+ip address add 127.0.0.2/8 dev lo
+
+mkdir /run/munge
+(umask 077 && head -c 1024 /dev/urandom >"$state/munge.key")
+munged --force --key-file "$state/munge.key" --log-file "$state/munged.log" \
+    --seed-file "$state/munged.seed" 2>"$state/munged-start.log" || give_up
+slurmctld || give_up
+slurmd || give_up
+wait_for node_is_idle
+"$@" || give_up
