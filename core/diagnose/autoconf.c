@@ -1,0 +1,184 @@
+// Why configure stopped. Its own message seldom says, and config.log is full of tests that fail
+// harmlessly; the one that matters shares a word with the error, or comes right before it.
+#include "diagnose/config_log.h"
+#include "diagnose/lines.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    LINES_AFTER_ERROR = 30, // further from the end, an error was not what stopped the step
+    LINES_BETWEEN_ERRORS = 8,
+    MESSAGE_LINES = 6,
+    MOST_WARNINGS = 6,
+    MOST_TESTS = 2,
+    MOST_MESSAGES = 4,
+};
+
+static const char error_mark[] = "configure: error: ", warning_mark[] = "configure: WARNING: ";
+
+static bool is_error(const char *line)
+{
+    return text_starts(line, error_mark) && !text_starts(line + strlen(error_mark), "in `") &&
+           !text_starts(line + strlen(error_mark), "in '");
+}
+
+// When a sub-configure fails, each one above it adds an error of its own. This finds the innermost.
+static size_t find_error(strings output)
+{
+    size_t found = NO_LINE, reach = LINES_AFTER_ERROR;
+    for (size_t i = output.count; i-- > 0 && reach-- > 0;) {
+        if (is_error(output.items[i])) {
+            found = i;
+            reach = LINES_BETWEEN_ERRORS;
+        } else if (text_starts(output.items[i], "checking ") ||
+                   text_starts(output.items[i], "config.status: ")) {
+            break;
+        }
+    }
+    return found;
+}
+
+// The words of a message that might name what was looked for.
+static void add_subjects(struct arena *arena, strings *subjects, const char *message)
+{
+    strings common = text_split(
+        arena,
+        "abort aborting and appropriate are available build but can cannot check compile compiler "
+        "config configure continue could details development dir directory disable disabled does "
+        "enable enabled error failed file files find for found from has have header headers "
+        "install installed lib libraries library link log may missing more must need needed needs "
+        "not option options package path please provided request requested require required "
+        "requires see specified specify support supported switch test that the this try unable "
+        "unrecognized usable use used using usr valid version warning was were will with without "
+        "work working works you your",
+        " ");
+    char *lower = text_copy(arena, message);
+    for (char *at = lower; *at; at++)
+        *at = isalnum((unsigned char)*at) ? (char)tolower((unsigned char)*at) : ' ';
+    strings words = text_split(arena, lower, " ");
+    FOR_EACH (word, words) {
+        const char *stem = text_starts(*word, "lib") && strlen(*word) > 5 ? *word + 3 : *word;
+        if (strlen(stem) >= 3 && isalpha((unsigned char)*stem) && !strings_have(common, *word))
+            strings_add_once(arena, subjects, stem);
+    }
+}
+
+static bool mentions(const char *text, strings subjects)
+{
+    FOR_EACH (subject, subjects)
+        if (strcasestr(text, *subject))
+            return true;
+    return false;
+}
+
+static bool has_failed(const struct config_test *test)
+{
+    const char *result = test->result;
+    return !result || !*result || text_equal(result, "no") || text_starts(result, "no ") ||
+           text_starts(result, "not ") || text_starts(result, "fail") ||
+           text_starts(result, "unknown");
+}
+
+static bool is_about(const struct config_test *test, strings subjects)
+{
+    FOR_EACH (message, test->messages)
+        if (mentions(*message, subjects))
+            return true;
+    return mentions(test->title, subjects);
+}
+
+// Latest first. What failed before a test of the same subject passed was only a first try.
+static config_tests tests_about(struct arena *arena, config_tests tests, strings subjects)
+{
+    config_tests found = {0};
+    for (size_t i = tests.count; i-- > 0 && found.count < MOST_TESTS;) {
+        const struct config_test *test = &tests.items[i];
+        if (!is_about(test, subjects))
+            continue;
+        if (test->result && text_starts(test->result, "yes"))
+            break;
+        if (has_failed(test) && test->messages.count)
+            PUSH(arena, found, *test);
+    }
+    return found;
+}
+
+static config_tests blamed_tests(struct arena *arena, config_tests tests, strings subjects)
+{
+    config_tests found = tests_about(arena, tests, subjects);
+    if (!tests.count)
+        return found;
+    const struct config_test *last = &tests.items[tests.count - 1];
+    if (has_failed(last) && (!found.count || (last->messages.count && !is_about(last, subjects)))) {
+        config_tests with_last = {0};
+        PUSH(arena, with_last, *last);
+        if (found.count)
+            PUSH(arena, with_last, found.items[0]);
+        return with_last;
+    }
+    return found;
+}
+
+static void quote_test(struct arena *arena, strings *out, const struct config_test *test,
+                       const char *log)
+{
+    log_quote(arena, out, "the test that failed: ",
+              text_format(arena, "%s... %s", test->title, test->result ? test->result : ""));
+    if (test->command)
+        log_quote(arena, out, "  $ ",
+                  strings_join(arena, text_split(arena, test->command, " "), " "));
+    for (size_t i = 0; i < test->messages.count && i < MOST_MESSAGES; i++)
+        log_quote(arena, out, "  ", test->messages.items[i]);
+    PUSH(arena, *out, text_format(arena, "  from %s:%zu", log, test->line));
+}
+
+// The warnings since the last test explain the error. Earlier ones count if they share a subject.
+static void quote_warnings(struct arena *arena, strings *out, strings output, size_t error,
+                           strings *subjects)
+{
+    size_t last_test = error;
+    while (last_test && !text_starts(output.items[last_test], "checking "))
+        last_test--;
+    for (size_t i = last_test; i < error; i++)
+        if (text_starts(output.items[i], warning_mark))
+            add_subjects(arena, subjects, output.items[i]);
+    strings warnings = {0};
+    for (size_t i = 0; i < error; i++) {
+        const char *line = output.items[i];
+        if (text_starts(line, warning_mark) &&
+            (i >= last_test || mentions(line + strlen(warning_mark), *subjects)))
+            strings_add_once(arena, &warnings, line);
+    }
+    for (size_t i = warnings.count > MOST_WARNINGS ? warnings.count - MOST_WARNINGS : 0;
+         i < warnings.count; i++)
+        log_quote(arena, out, "", warnings.items[i]);
+}
+
+strings diagnose_autoconf(struct arena *arena, strings output, const char *tree)
+{
+    strings out = {0}, subjects = {0};
+    size_t error = find_error(output);
+    if (error == NO_LINE)
+        return out;
+    const char *message = output.items[error] + strlen(error_mark);
+    add_subjects(arena, &subjects, message);
+    quote_warnings(arena, &out, output, error, &subjects);
+    for (size_t i = error, shown = 0; i < output.count && shown < MESSAGE_LINES; i++)
+        if (*output.items[i] && !text_starts(output.items[i], "See ")) {
+            log_quote(arena, &out, "", output.items[i]);
+            shown++;
+        }
+    // Parent and child may stop with the same words; the child's log is the older of the two.
+    strings logs = log_files(arena, tree, "config.log");
+    for (size_t i = logs.count; i-- > 0;) {
+        config_tests tests;
+        if (!config_log_read(arena, logs.items[i], message, &tests))
+            continue;
+        config_tests blamed = blamed_tests(arena, tests, subjects);
+        for (size_t j = blamed.count; j-- > 0;)
+            quote_test(arena, &out, &blamed.items[j], logs.items[i]);
+        break;
+    }
+    return out;
+}

@@ -1,0 +1,65 @@
+#include "diagnose/config_log.h"
+
+#include "diagnose/lines.h"
+
+#include <string.h>
+
+// What follows "configure:LINE: "; NULL for a line that some other program wrote.
+static const char *entry_text(const char *line)
+{
+    if (!text_starts(line, "configure:"))
+        return NULL;
+    const char *number = line + strlen("configure:");
+    const char *rest = number + strspn(number, "0123456789");
+    return rest > number && text_starts(rest, ": ") ? rest + 2 : NULL;
+}
+
+// The errors among a command's lines, or all that it said if none looks like one.
+static strings telling_lines(struct arena *arena, strings said)
+{
+    strings errors = {0}, all = {0};
+    FOR_EACH (line, said) {
+        if (line_is_tool_error(*line))
+            strings_add_once(arena, &errors, *line);
+        if (**line && **line != '|' && !text_starts(*line, "configure: "))
+            PUSH(arena, all, *line);
+    }
+    return errors.count ? errors : all;
+}
+
+bool config_log_read(struct arena *arena, const char *path, const char *message,
+                     config_tests *tests)
+{
+    strings lines = log_read(arena, path), said = {0};
+    const char *error = text_format(arena, "error: %s", message), *command = NULL;
+    size_t command_line = 0;
+    *tests = (config_tests){0};
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *text = entry_text(lines.items[i]);
+        struct config_test *test = tests->count ? &tests->items[tests->count - 1] : NULL;
+        if (!text) {
+            PUSH(arena, said, lines.items[i]);
+            continue;
+        }
+        if (text_starts(text, error))
+            return true;
+        if (text_starts(text, "checking ")) {
+            PUSH(arena, *tests, {.title = text, .line = i + 1});
+        } else if (test && text_starts(text, "result: ")) {
+            if (!test->result)
+                test->result = text + strlen("result: ");
+        } else if (test && command && text_starts(text, "$? = ")) {
+            strings messages = telling_lines(arena, said);
+            if (!text_equal(text, "$? = 0") && messages.count) {
+                test->command = command;
+                test->messages = messages;
+                test->line = command_line;
+            }
+        } else {
+            command = text;
+            command_line = i + 1;
+        }
+        said.count = 0;
+    }
+    return false;
+}
