@@ -78,3 +78,12 @@ provides "pam" {
   debian = "libpam0g-dev", el = "pam-devel", suse = "pam-devel",
   libraries = { "libpam.so.*", "libpam_misc.so.*" }, headers = "security/pam_appl.h",
 }
+provides "mariadb" {
+  debian = "libmariadb-dev", el = "mariadb-connector-c-devel", suse = "libmariadb-devel",
+  libraries = { "libmariadb.so.*", "libmysqlclient.so.*" },
+}
+provides "json-c" {
+  debian = "libjson-c-dev", el = "json-c-devel", suse = "libjson-c-devel",
+  libraries = "libjson-c.so.*", headers = "json-c/json.h",
+}
+provides "lua" { debian = "liblua5.4-dev", el = "lua-devel", suse = "lua53-devel", libraries = "liblua*.so*" }

@@ -1,0 +1,48 @@
+summary "Event notification library"
+license "BSD-3-Clause"
+homepage "https://libevent.org"
+
+abi { breaks = "minor", grows = "patch" }
+-- 2.1.10 changed the ABI and kept its soname; 2.1.11 then changed the soname.
+abi { breaks = "patch", when = ">=2.1 <2.1.11" }
+
+configure {
+  "--disable-static", "--enable-thread-support",
+  "--disable-openssl", "--disable-samples", "--disable-libevent-regress",
+}
+
+function build(b)
+  b:autotools()
+  -- A code generator that nothing here uses, and that would make the package need Python.
+  b:sh([[rm -f "$DESTDIR$PREFIX/bin/event_rpcgen.py" && rmdir "$DESTDIR$PREFIX/bin"]], "install")
+end
+
+-- Upstream leaves it to each program to link libevent_core beside these.
+plugins { "lib/libevent_pthreads*", "lib/libevent_extra*" } { hosts = "lib/libevent_core*" }
+
+smoke_test [[
+  echo '#include <event2/event.h>
+        #include <event2/thread.h>
+        int main(void) { return evthread_use_pthreads() || !event_base_new(); }' > threads.c
+  $CC -I"$PREFIX/include" threads.c -L"$PREFIX/lib" -Wl,-rpath,"$PREFIX/lib" -levent_pthreads -levent_core
+  ./a.out
+]]
+
+local function upstream(version)
+  local tag = version .. "-stable"
+  return ("https://github.com/libevent/libevent/releases/download/release-%s/libevent-%s.tar.gz"):format(tag, tag)
+end
+
+release "2.1.12" { url = upstream "2.1.12", date = "2020-07-05",
+  sha256 = "92e6de1be9ec176428fd2367677e61ceffc2ee1cb119035037a27d346b0403bb",
+  fallback = {
+    apt = "libevent", suite = "bookworm",
+    sha256 = "92e6de1be9ec176428fd2367677e61ceffc2ee1cb119035037a27d346b0403bb",
+  },
+}
+release "2.1.11" { url = upstream "2.1.11",
+  sha256 = "a65bac6202ea8c5609fd5c7e480e6d25de467ea1917c08290c521752f147283d" }
+release "2.1.8" { url = upstream "2.1.8",
+  sha256 = "965cc5a8bb46ce4199a47e9b2c9e1cae3b137e8356ffdad6d94d3b9069b71dc2" }
+release "2.0.22" { url = upstream "2.0.22",
+  sha256 = "71c2c49f0adadacfdbe6332a372c38cf9c8b7895bb73dabeaa53cdcc1d4e1fa3" }

@@ -1,0 +1,51 @@
+summary "PMIx Reference RunTime Environment: the launcher behind Open MPI 5's mpirun"
+license "BSD-3-Clause"
+homepage "https://docs.prrte.org"
+
+depends "pmix >=4.2.4" { when = "3", because = "configure refuses an older one", see = "VERSION in prrte 3.0.8" }
+depends "pmix <=5" { when = "3", because = "pmix 6 goes with prrte 4", see = "Spack's prrte package" }
+depends "pmix >=6.0" { when = "4.0", because = "prrte 4.0 is written for pmix 6.0", see = "Spack's prrte package" }
+depends "pmix >=6.1" { when = ">=4.1", because = "prrte 4.1 is written for pmix 6.1", see = "Spack's prrte package" }
+depends "hwloc >=1.11" { because = "configure refuses an older one", see = "VERSION in prrte 3.0.8" }
+depends "libevent >=2.0.21" { because = "configure refuses an older one", see = "VERSION in prrte 3.0.8" }
+
+abi { breaks = "major", grows = "minor" }
+
+configure {
+  "--disable-static", "--disable-debug", "--disable-devel-check", "--disable-sphinx",
+  "--with-pmix={pmix.prefix}", "--with-hwloc={hwloc.prefix}", "--with-libevent={libevent.prefix}", "--without-libev",
+  "--with-slurm", "--without-tm", "--without-pbs", "--without-lsf", "--without-sge",
+}
+configure "--without-alps" { when = "3" }
+configure "--enable-prte-prefix-by-default" { because = "other nodes then find prted with no PATH set" }
+
+function build(b)
+  b:autotools()
+end
+
+smoke_test [[ test "$("$PREFIX/bin/prterun" --map-by :oversubscribe -n 2 echo up | grep -c up)" = 2 ]]
+
+network_settings { file = "etc/prte-mca-params.conf" }
+network_path "oob/tcp" { ports = "ip", deny = "prte_if_exclude={ports}" }
+
+local function upstream(version)
+  return ("https://github.com/openpmix/prrte/releases/download/v%s/prrte-%s.tar.bz2"):format(version, version)
+end
+
+release "4.1.0" { url = upstream "4.1.0",
+  sha256 = "285ad62b670075708b9fcfe14c54baa599733bc274d10502a82e8eebba0b7c70" }
+release "4.0.0" { url = upstream "4.0.0",
+  sha256 = "3c2ec961e0ba0c99128c7bf3545f4789d55a85a70ce958e868ae5e3db6ed4de4" }
+release "3.0.13" { url = upstream "3.0.13",
+  sha256 = "635a546b3d3cfa587f4122bfaa0038df07b56381ffd649e57b089893712fa231" }
+release "3.0.11" { url = upstream "3.0.11",
+  sha256 = "37af5a82d333a54c0bac358f06c194427b7dbfa7b8b85f2ddd1145acf71cfdd4" }
+release "3.0.8" { url = upstream "3.0.8", date = "2024-12-15",
+  sha256 = "e798192fa0ab38172818a109a6c89bcc37e4b1123ca150d8c115dee5231750de",
+  fallback = {
+    apt = "openmpi", suite = "trixie", inside = "3rd-party/prrte",
+    sha256 = "97f10c04e9b9a1771db3fd005009e4c07afa3ce739f940e41eb0fc7397cb9473",
+  },
+}
+release "3.0.5" { url = upstream "3.0.5",
+  sha256 = "75ce732b02f3bc7eff5e51b81469e4373f1effc6a42d8445e2935d3670e58c8e" }

@@ -1,0 +1,4 @@
+summary "The newest releases that fit together"
+
+stack { "openmpi", "slurm" }
+with { "ucx" }
