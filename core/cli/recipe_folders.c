@@ -1,11 +1,80 @@
 #include "cli/recipe_folders.h"
 
+#include "source/checkout.h"
+#include "source/url.h"
 #include "util/path.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// The ref in lower case if it is a whole commit id, else NULL.
+static const char *as_commit(struct arena *arena, const char *ref)
+{
+    if (strlen(ref) != 40 || strspn(ref, "0123456789abcdefABCDEF") != 40)
+        return NULL;
+    char *commit = text_copy(arena, ref);
+    for (char *digit = commit; *digit; digit++)
+        *digit = (char)tolower((unsigned char)*digit);
+    return commit;
+}
+
+// A branch or tag stays at its locked commit until `update` moves it. NULL on failure.
+static const char *pin(struct session *session, const char *url, const char *ref,
+                       struct error *error)
+{
+    const char *shown = url_shown(session->arena, url);
+    struct locked_recipes locked = lock_recipes(session->lock, shown);
+    struct locked_recipes wanted = {.commit = as_commit(session->arena, ref)};
+    if (!wanted.commit) {
+        wanted.ref = ref;
+        wanted.commit = text_equal(locked.ref, ref) && !session->fetcher.refresh
+                            ? locked.commit
+                            : checkout_commit(&session->fetcher, url, ref, error);
+    }
+    if (!wanted.commit)
+        return NULL;
+    if (session->options.locked && lock_path(session->lock) &&
+        !text_equal(wanted.commit, locked.commit)) {
+        error_set(error, ERROR_FAILED,
+                  "--locked: the recipes of %s would be at %s, and %s has %s; run it without "
+                  "--locked to accept that",
+                  shown, wanted.commit, lock_path(session->lock),
+                  locked.commit ? locked.commit : "no commit of them");
+        return NULL;
+    }
+    lock_record_recipes(session->lock, shown, wanted);
+    return wanted.commit;
+}
+
+static bool add_repository(struct session *session, const char *text, struct error *error)
+{
+    struct arena *arena = session->arena;
+    const char *mark = strrchr(text, '#');
+    const char *url = mark ? text_slice(arena, text, (size_t)(mark - text)) : text;
+    if (!*url || (mark && !mark[1]))
+        return error_set(error, ERROR_INPUT, "--recipes %s: write a folder, or URL#COMMIT",
+                         url_shown(arena, text));
+    const char *commit = pin(session, url, mark ? mark + 1 : "HEAD", error);
+    const char *folder = commit ? checkout_folder(&session->fetcher, url, commit, error) : NULL;
+    if (!folder)
+        return false;
+    const char *shown = text_format(arena, "%s#%.12s", url_shown(arena, url), commit);
+    if (path_is_folder(path_join(arena, folder, "recipes")))
+        return catalog_add_folder(session->catalog, path_join(arena, folder, "recipes"),
+                                  path_join(arena, shown, "recipes"), error);
+    return catalog_add_folder(session->catalog, folder, shown, error);
+}
+
+static bool is_repository(const char *text)
+{
+    return !path_is_folder(text) && (strchr(text, '#') || strchr(text, ':'));
+}
 
 bool recipe_folders_add(struct session *session, struct error *error)
 {
-    FOR_EACH (folder, session->options.recipes)
-        if (!catalog_add_folder(session->catalog, *folder, *folder, error))
+    FOR_EACH (given, session->options.recipes)
+        if (!(is_repository(*given) ? add_repository(session, *given, error)
+                                    : catalog_add_folder(session->catalog, *given, *given, error)))
             return false;
     return !path_is_folder("recipes") ||
            catalog_add_folder(session->catalog, "recipes", "./recipes", error);

@@ -9,9 +9,24 @@ struct fetcher {
     const char *home;
     bool offline;
     bool distro_only; // contact no upstream host
+    bool refresh;     // look up recipe repositories' branches and tags, even if they are locked
     const struct progress *progress;
     strings unreachable; // hosts that did not answer in this run
+    strings apt_updated; // the private apt states that this run has refreshed
+    bool hurried;        // there is another place to try, so a silent server gets less time
+    bool absent;         // the last download_file or source_fetch failed for want of the file
 };
+
+// How one try at one place ended. All but the first come with an error.
+enum attempt {
+    ATTEMPT_DONE,
+    ATTEMPT_ABSENT,  // the place answered that it has no such file
+    ATTEMPT_MISSED,  // it failed, and another place may do
+    ATTEMPT_STOPPED, // the run must end: a wrong checksum, or a fault on this host
+};
+
+const char *source_digest(const struct source *source); // NULL for a path that gives none
+const char *source_text(struct arena *arena, const struct source *source); // for people
 
 // `locked` is the digest that the lock names for this version, or NULL. A cached source costs no
 // reading of its bytes here; source_unpack checks them.

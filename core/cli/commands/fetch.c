@@ -1,0 +1,72 @@
+#include "cli/command.h"
+#include "cli/sources.h"
+#include "util/json.h"
+
+#include <stdio.h>
+
+static bool is_fallback(const struct node *node, const struct chosen_source *chosen)
+{
+    return chosen->source != node->release->sources.items;
+}
+
+static void print_json(struct session *session, node_list nodes,
+                       const struct chosen_source *sources)
+{
+    json_t *report = json_pack("{ss s[]}", "variant", session->request.variant, "packages");
+    json_set_text(report, "lock", lock_path(session->lock));
+    FOR_EACH (item, nodes) {
+        const struct node *node = *item;
+        const struct chosen_source *chosen = &sources[node->index];
+        json_t *entry = json_pack("{ss ss sb}", "id", node->id, "version", node->version,
+                                  "external", node->external != NULL);
+        if (!node->external) {
+            json_set_text(entry, "source", source_text(session->arena, chosen->source));
+            json_set_text(entry, "digest", chosen->digest);
+            json_set_text(entry, "path", chosen->path);
+            json_object_set_new(entry, "fallback", json_boolean(is_fallback(node, chosen)));
+        }
+        json_array_append_new(json_object_get(report, "packages"), entry);
+    }
+    session_print_json(session, report);
+}
+
+static void print_text(struct session *session, node_list nodes,
+                       const struct chosen_source *sources)
+{
+    FOR_EACH (item, nodes) {
+        const struct node *node = *item;
+        const struct chosen_source *chosen = &sources[node->index];
+        const char *title = text_format(session->arena, "%s %s", node->id, node->version);
+        if (node->external)
+            printf("%-20s external\n", node->id);
+        else
+            printf("%-20s %.12s  %s%s\n", title, chosen->digest,
+                   source_text(session->arena, chosen->source),
+                   is_fallback(node, chosen) ? " (fallback)" : "");
+    }
+    printf("downloads: %s/downloads\n", session->home);
+    if (lock_path(session->lock))
+        printf("lock: %s\n", lock_path(session->lock));
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    node_list nodes = {0};
+    struct chosen_source *sources;
+    if (!session_resolve(session, session->options.words, error) ||
+        !session_selection(session, &nodes, error) ||
+        !sources_fetch(session, nodes, &sources, error))
+        return false;
+    (session->options.json ? print_json : print_text)(session, nodes, sources);
+    return true;
+}
+
+const struct command command_fetch = {
+    .name = "fetch",
+    .arguments = "[SPEC...]",
+    .summary = "download and check a stack's sources, and pin them in the lock",
+    .details = "To build with no network, copy the downloads folder and the lock there, name the\n"
+               "copied folder in HPCBUILD_MIRROR, and pass --offline.",
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_JSON,
+    .run = run,
+};

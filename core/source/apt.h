@@ -1,0 +1,9 @@
+// Debian's source packages, through apt-get with a state of our own.
+#pragma once
+
+#include "source/source.h"
+
+// Downloads into the empty `folder`, and sets `file` to the orig tarball there: the one with the
+// source's checksum if there is one.
+enum attempt apt_fetch(struct fetcher *fetcher, const struct source *source, const char *folder,
+                       const char **file, struct error *error);

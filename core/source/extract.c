@@ -1,0 +1,152 @@
+#include "source/extract.h"
+
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ENTRIES = 1000000, MOST_GIB = 16 };
+
+struct extraction {
+    struct archive *reader, *writer;
+    const char *folder; // with no links in it, since the writer refuses to go through one
+    long long entries, bytes;
+    struct error *error;
+};
+
+static bool fail(const struct extraction *it, struct archive *culprit)
+{
+    const char *cause = archive_error_string(culprit);
+    int number = archive_errno(culprit);
+    bool from_system = culprit == it->writer && number > 0;
+    return error_set(it->error, ERROR_FAILED, "%s%s%s", cause ? cause : "it is damaged",
+                     from_system ? ": " : "", from_system ? strerror(number) : "");
+}
+
+// The place of `name` in the folder; NULL if it would lie elsewhere.
+static const char *place_of(struct arena *arena, const struct extraction *it, const char *name)
+{
+    if (name && *name != '/' && !strings_have(text_split(arena, name, "/"), ".."))
+        return path_join(arena, it->folder, name);
+    error_set(it->error, ERROR_FAILED, "its entry '%s' would land outside the source folder",
+              name ? name : "");
+    return NULL;
+}
+
+static bool within_limits(struct extraction *it, long long more_bytes)
+{
+    if (it->entries <= MOST_ENTRIES && more_bytes <= ((long long)MOST_GIB << 30) - it->bytes)
+        return true;
+    return error_set(it->error, ERROR_FAILED, "it is over the limit of %d files or %d GiB",
+                     MOST_ENTRIES, MOST_GIB);
+}
+
+// A new entry with only what a source needs: no owner, special bits, flags or ACL.
+static bool describe_entry(struct arena *arena, const struct extraction *it,
+                           struct archive_entry *from, struct archive_entry *to)
+{
+    const char *name = archive_entry_pathname(from), *twin = archive_entry_hardlink(from);
+    const char *path = place_of(arena, it, name);
+    const char *twin_path = twin ? place_of(arena, it, twin) : NULL;
+    if (!path || (twin && !twin_path))
+        return false;
+    mode_t type = twin ? AE_IFREG : archive_entry_filetype(from);
+    if (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)
+        return error_set(it->error, ERROR_FAILED, "its entry '%s' is a device, pipe or socket",
+                         name);
+    if (type != AE_IFDIR && text_equal(path_absolute(arena, path), it->folder))
+        return error_set(it->error, ERROR_FAILED, "its entry '%s' would replace the source folder",
+                         name);
+    bool executable = type != AE_IFREG || (archive_entry_perm(from) & S_IXUSR);
+    archive_entry_copy_pathname(to, path);
+    archive_entry_set_mode(to, type | (executable ? 0755 : 0644));
+    if (twin) {
+        archive_entry_copy_hardlink(to, twin_path);
+    } else if (type == AE_IFLNK) {
+        archive_entry_copy_symlink(to, archive_entry_symlink(from));
+    } else if (type == AE_IFREG) {
+        // Not for folders: old libarchive sets their times last, through any link put there since.
+        archive_entry_set_mtime(to, archive_entry_mtime(from), archive_entry_mtime_nsec(from));
+        if (archive_entry_size_is_set(from))
+            archive_entry_set_size(to, archive_entry_size(from));
+    }
+    return true;
+}
+
+static bool copy_data(struct extraction *it)
+{
+    for (;;) {
+        const void *bytes;
+        size_t length;
+        la_int64_t offset;
+        int status = archive_read_data_block(it->reader, &bytes, &length, &offset);
+        if (status != ARCHIVE_OK)
+            return status == ARCHIVE_EOF || fail(it, it->reader);
+        if (!within_limits(it, (long long)length))
+            return false;
+        it->bytes += (long long)length;
+        if (archive_write_data_block(it->writer, bytes, length, offset) < 0)
+            return fail(it, it->writer);
+    }
+}
+
+static bool extract_entry(struct extraction *it, struct archive_entry *entry)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct archive_entry *plain = archive_entry_new();
+    it->entries++;
+    bool good = within_limits(it, archive_entry_size(entry)) &&
+                describe_entry(arena, it, entry, plain) &&
+                (archive_write_header(it->writer, plain) == ARCHIVE_OK || fail(it, it->writer)) &&
+                (!archive_entry_mtime_is_set(plain) || copy_data(it)) &&
+                (archive_write_finish_entry(it->writer) == ARCHIVE_OK || fail(it, it->writer));
+    archive_entry_free(plain);
+    return good;
+}
+
+static bool extract_entries(struct extraction *it, const char *path)
+{
+    // Not every format: an mtree "archive" would read this host's files.
+    archive_read_support_filter_all(it->reader);
+    archive_read_support_format_tar(it->reader);
+    archive_read_support_format_zip(it->reader);
+    archive_write_disk_set_options(it->writer, ARCHIVE_EXTRACT_TIME |
+                                                   ARCHIVE_EXTRACT_SECURE_SYMLINKS |
+                                                   ARCHIVE_EXTRACT_SECURE_NODOTDOT);
+    if (archive_read_open_filename(it->reader, path, 65536) != ARCHIVE_OK) {
+        fail(it, it->reader);
+        return error_set(it->error, ERROR_FAILED, "it is no tar or zip archive (%s)",
+                         it->error->text);
+    }
+    struct archive_entry *entry;
+    int status;
+    while ((status = archive_read_next_header(it->reader, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN)
+        if (!extract_entry(it, entry))
+            return false;
+    return status == ARCHIVE_EOF || fail(it, it->reader);
+}
+
+bool extract_archive(const char *path, const char *folder, struct error *error)
+{
+    char real[PATH_MAX];
+    if (!folder_create(folder, error))
+        return false;
+    if (!realpath(folder, real))
+        return error_errno(error, "cannot enter %s", folder);
+    // libarchive converts names to the thread's locale.
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    struct extraction it = {archive_read_new(), archive_write_disk_new(), real, .error = error};
+    bool good = extract_entries(&it, path);
+    archive_read_free(it.reader);
+    archive_write_free(it.writer);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return good;
+}

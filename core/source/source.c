@@ -1,0 +1,126 @@
+#include "source/source.h"
+
+#include "source/cache.h"
+#include "source/url.h"
+#include "util/hash.h"
+#include "util/path.h"
+
+typedef VECTOR(const struct source *) source_list;
+
+const char *source_digest(const struct source *source)
+{
+    return source->kind == SOURCE_GIT ? source->commit : source->sha256;
+}
+
+const char *source_text(struct arena *arena, const struct source *source)
+{
+    if (source->kind == SOURCE_APT)
+        return text_format(arena, "Debian's source package %s/%s", source->location, source->suite);
+    return url_shown(arena, source->location);
+}
+
+// A folder, or a file with no checksum, is used where it lies and is hashed in every run.
+static bool is_used_in_place(const struct source *source)
+{
+    return source->kind == SOURCE_PATH && (!source->sha256 || path_is_folder(source->location));
+}
+
+static bool is_at_hand(const struct fetcher *fetcher, const struct source *source)
+{
+    return path_exists(is_used_in_place(source) ? source->location
+                                                : cache_path(fetcher, source_digest(source)));
+}
+
+// Those with the locked digest. One that the recipe does not spell out is a local path's, or the
+// recipe has changed, and then all are free again.
+static source_list allowed_sources(struct arena *arena, const struct release *release,
+                                   const char *locked)
+{
+    source_list same = {0}, unsummed = {0}, all = {0};
+    FOR_EACH (source, release->sources) {
+        PUSH(arena, all, source);
+        if (locked && !source_digest(source))
+            PUSH(arena, unsummed, source);
+        else if (locked && text_equal(source_digest(source), locked))
+            PUSH(arena, same, source);
+    }
+    return same.count ? same : unsummed.count ? unsummed : all;
+}
+
+static enum attempt take_in_place(struct search *search, const struct source *source,
+                                  struct chosen_source *chosen, struct error *error)
+{
+    if (!path_exists(source->location)) {
+        search_miss(search, source->location, "there is no such file or folder");
+        return ATTEMPT_MISSED;
+    }
+    const char *found = hash_tree(search->fetcher->arena, source->location, error);
+    *chosen = (struct chosen_source){source, found, source->location};
+    bool good = found && (!source->sha256 || text_equal(found, source->sha256) ||
+                          search_mismatch(search, source->location, source->sha256, found, error));
+    return good ? ATTEMPT_DONE : ATTEMPT_STOPPED;
+}
+
+static enum attempt take(struct search *search, const struct source *source,
+                         struct chosen_source *chosen, struct error *error)
+{
+    if (is_used_in_place(source))
+        return take_in_place(search, source, chosen, error);
+    const char *digest = source_digest(source);
+    *chosen = (struct chosen_source){source, digest, cache_path(search->fetcher, digest)};
+    return path_exists(chosen->path) ? ATTEMPT_DONE : cache_fill(search, source, error);
+}
+
+static enum attempt take_first(struct search *search, source_list sources,
+                               struct chosen_source *chosen, struct error *error)
+{
+    FOR_EACH (source, sources)
+        if (is_at_hand(search->fetcher, *source))
+            return take(search, *source, chosen, error);
+    enum attempt result = ATTEMPT_MISSED;
+    for (size_t i = 0; i < sources.count && result == ATTEMPT_MISSED; i++) {
+        search->has_alternative = i + 1 < sources.count;
+        result = take(search, sources.items[i], chosen, error);
+    }
+    return result;
+}
+
+// Equal bytes must give an equal build, whichever of their places answered.
+static const struct source *first_with_digest(const struct release *release,
+                                              const struct chosen_source *chosen)
+{
+    FOR_EACH (source, release->sources)
+        if (text_equal(source_digest(source), chosen->digest))
+            return source;
+    return chosen->source;
+}
+
+bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *locked,
+                  struct chosen_source *chosen, struct error *error)
+{
+    struct arena *arena = fetcher->arena;
+    const struct release *release = node->release;
+    struct search search = {
+        .fetcher = fetcher,
+        .subject = node->id,
+        .title = text_format(arena, "%s %s", node->id, node->version),
+        .origin = release->origin,
+    };
+    source_list allowed = allowed_sources(arena, release, locked);
+    enum attempt result = take_first(&search, allowed, chosen, error);
+    if (search.started)
+        progress_report(fetcher->progress, PROGRESS_DONE, node->id, "%s",
+                        result == ATTEMPT_DONE ? "fetched" : "failed");
+    fetcher->absent = result == ATTEMPT_MISSED;
+    if (fetcher->absent)
+        error_set(error, ERROR_FAILED, "cannot fetch %s (%s)%s", search.title,
+                  origin_text(arena, release->origin), search_misses(&search));
+    if (result != ATTEMPT_DONE)
+        return false;
+    chosen->source = first_with_digest(release, chosen);
+    if (chosen->source != release->sources.items && !text_equal(chosen->digest, locked))
+        progress_report(fetcher->progress, PROGRESS_NOTE, search.title,
+                        "using the fallback %s, whose bytes differ from upstream's%s",
+                        source_text(arena, chosen->source), search_misses(&search));
+    return true;
+}

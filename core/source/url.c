@@ -1,0 +1,42 @@
+#include "source/url.h"
+
+#include "util/path.h"
+
+#include <string.h>
+
+bool url_is_local(const char *url)
+{
+    return text_starts(url, "file://") || url[strcspn(url, ":/")] != ':';
+}
+
+static const char *after_scheme(const char *url)
+{
+    const char *mark = strstr(url, "://");
+    return mark ? mark + 3 : url;
+}
+
+static const char *after_user(const char *url)
+{
+    const char *authority = after_scheme(url);
+    const char *at = memrchr(authority, '@', strcspn(authority, "/"));
+    return at ? at + 1 : authority;
+}
+
+const char *url_host(struct arena *arena, const char *url)
+{
+    const char *host = after_user(url);
+    return text_slice(arena, host, strcspn(host, after_scheme(url) == url ? ":" : "/?#"));
+}
+
+const char *url_file_name(struct arena *arena, const char *url)
+{
+    return path_name(text_slice(arena, url, strcspn(url, "?#")));
+}
+
+const char *url_shown(struct arena *arena, const char *url)
+{
+    // An SSH user is no secret, and is part of the address.
+    if (after_scheme(url) == url || text_starts(url, "ssh://"))
+        return url;
+    return text_format(arena, "%.*s%s", (int)(after_scheme(url) - url), url, after_user(url));
+}

@@ -1,0 +1,9 @@
+// What a URL's text says. Git's `user@host:path` and plain paths count as URLs here.
+#pragma once
+
+#include "util/text.h"
+
+bool url_is_local(const char *url);
+const char *url_host(struct arena *arena, const char *url); // with its port
+const char *url_file_name(struct arena *arena, const char *url);
+const char *url_shown(struct arena *arena, const char *url); // with no password or token
