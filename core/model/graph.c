@@ -10,6 +10,34 @@ struct node *graph_find(const struct graph *graph, const char *name)
     return NULL;
 }
 
+bool node_is_unbound(const struct node *node)
+{
+    return node->external && !node->external->version;
+}
+
+const char *node_version_text(struct arena *arena, const struct node *node)
+{
+    return node_is_unbound(node) ? range_text(arena, node->range) : node->version;
+}
+
+const char *node_text(struct arena *arena, const struct node *node)
+{
+    strings words = {0};
+    STRINGS_ADD(arena, &words, node->id, node_version_text(arena, node));
+    FOR_EACH (feature, node->features)
+        if (feature->on)
+            PUSH(arena, words, text_format(arena, "+%s", feature->name));
+    return strings_join(arena, words, " ");
+}
+
+const char *node_advisory(const struct node *node)
+{
+    const struct release *release = node->release;
+    if (!release && !node_is_unbound(node))
+        release = recipe_release(node->recipe, node->version);
+    return release ? release->advisory : NULL;
+}
+
 bool node_matches(const struct node *node, const struct spec *when)
 {
     return range_contains(when->range, node->version) && spec_fits_features(when, node->features) &&

@@ -36,6 +36,11 @@ struct graph {
 };
 
 struct node *graph_find(const struct graph *graph, const char *name);
+bool node_is_unbound(const struct node *node); // an external of unknown version
+const char *node_version_text(struct arena *arena,
+                              const struct node *node);              // if unbound, its range
+const char *node_text(struct arena *arena, const struct node *node); // "NAME VERSION +FEATURE"
+const char *node_advisory(const struct node *node); // also for an external of that version; or NULL
 bool node_matches(const struct node *node, const struct spec *when);
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind);
 bool edge_at_run_time(const struct edge *edge); // any kind but "build"

@@ -1,0 +1,177 @@
+#include "resolve/choose.h"
+
+#include "resolve/blame.h"
+#include "resolve/domain.h"
+
+struct chooser {
+    struct problem *problem;
+    struct solver *solver;
+    constraint_list *obstacles;
+    package_list order; // those known to be in the answer, breadth-first
+    bool *ordered;      // by package index
+    link_list ahead;    // their links, as declared
+    link_list doubtful; // those passed over, since later choices may still decide them
+    size_t next_link, next_release, next_unbound, next_features;
+};
+
+static struct constraint *choice(struct chooser *chooser, enum constraint_kind kind,
+                                 const struct package *package, size_t value)
+{
+    struct problem *problem = chooser->problem;
+    return constraint_new(
+        problem,
+        (struct constraint){.kind = kind,
+                            .literal = literal_is(problem->arena, package->variable, value),
+                            .package = package,
+                            .version = package_version(package, value)});
+}
+
+// For what solver_allows has just allowed, so it cannot fail.
+static void commit(struct chooser *chooser, const struct constraint *constraint)
+{
+    solver_assume(chooser->solver, constraint->literal, constraint);
+}
+
+static bool allows_value(struct chooser *chooser, const struct package *package, size_t value)
+{
+    return set_has(package->variable->domain, value) &&
+           solver_allows(chooser->solver,
+                         literal_is(chooser->problem->arena, package->variable, value));
+}
+
+static void note_obstacles(struct chooser *chooser, const struct package *package)
+{
+    const struct constraint *newest = choice(chooser, CONSTRAINT_CHOSEN, package, NEWEST);
+    size_t mark = solver_mark(chooser->solver);
+    if (!problem_impose(chooser->problem, (constraint_list){.items = &newest, .count = 1}))
+        chooser->obstacles[package->index] = blame_failure(chooser->problem);
+    solver_retract(chooser->solver, mark);
+}
+
+// ABSENT if the package is in no solution.
+static size_t newest_allowed(struct chooser *chooser, const struct package *package)
+{
+    for (size_t value = NEWEST; value < package->variable->size; value++) {
+        if (allows_value(chooser, package, value))
+            return value;
+        if (value == NEWEST && !package->external && !chooser->obstacles[package->index].count)
+            note_obstacles(chooser, package);
+    }
+    return ABSENT;
+}
+
+// A lock or an update settles the version, but is no reason to bring the package in.
+static void hold_if_present(struct chooser *chooser, enum constraint_kind kind,
+                            const struct package *package, size_t value)
+{
+    struct arena *arena = chooser->problem->arena;
+    struct constraint *held = choice(chooser, kind, package, value);
+    held->literal =
+        literal_either(arena, held->literal, literal_is(arena, package->variable, ABSENT));
+    commit(chooser, held);
+}
+
+static void prefer_updates_then_lock(struct chooser *chooser)
+{
+    const struct request *request = chooser->problem->request;
+    FOR_EACH (name, request->updates) {
+        const struct package *package = problem_package(chooser->problem, *name);
+        size_t value = package && !package->external ? newest_allowed(chooser, package) : ABSENT;
+        if (value != ABSENT)
+            hold_if_present(chooser, CONSTRAINT_CHOSEN, package, value);
+    }
+    FOR_EACH (locked, request->locked) {
+        const struct package *package = problem_package(chooser->problem, locked->name);
+        size_t value =
+            package && !package->external ? package_value(package, locked->version) : ABSENT;
+        if (value != ABSENT && allows_value(chooser, package, value))
+            hold_if_present(chooser, CONSTRAINT_LOCKED, package, value);
+    }
+}
+
+static void add_to_order(struct chooser *chooser, struct package *package)
+{
+    if (chooser->ordered[package->index])
+        return;
+    chooser->ordered[package->index] = true;
+    PUSH(chooser->problem->arena, chooser->order, package);
+    for (size_t i = 0; i < package->recipe->depends.count; i++)
+        if (package->links[i])
+            PUSH(chooser->problem->arena, chooser->ahead, package->links[i]);
+}
+
+// Each of the next three functions makes one move, and returns false if it has none.
+
+static bool choose_version(struct chooser *chooser, size_t *next, bool unbound)
+{
+    while (*next < chooser->order.count) {
+        const struct package *package = chooser->order.items[(*next)++];
+        if (package_is_unbound(package) == unbound) {
+            commit(chooser,
+                   choice(chooser, CONSTRAINT_CHOSEN, package, newest_allowed(chooser, package)));
+            return true;
+        }
+    }
+    return false;
+}
+
+// Follows the first link to a new package that is active in every solution left.
+static bool follow_link(struct chooser *chooser)
+{
+    link_list *doubtful = &chooser->doubtful;
+    struct package *found = NULL;
+    size_t kept = 0;
+    for (size_t i = 0; i < doubtful->count || (!found && chooser->next_link < chooser->ahead.count);
+         i++) {
+        if (i == doubtful->count)
+            PUSH(chooser->problem->arena, *doubtful, chooser->ahead.items[chooser->next_link++]);
+        struct link *link = doubtful->items[i];
+        if (chooser->ordered[link->to->index] || !literal_possible(link->active))
+            continue;
+        if (!found && !solver_allows(chooser->solver, link->inactive))
+            found = link->to;
+        else
+            doubtful->items[kept++] = link;
+    }
+    doubtful->count = kept;
+    if (found)
+        add_to_order(chooser, found);
+    return found;
+}
+
+// Versions nearly always settle the features. Where they leave a choice, the default wins.
+static bool settle_features(struct chooser *chooser)
+{
+    if (chooser->next_features == chooser->order.count)
+        return false;
+    const struct package *package = chooser->order.items[chooser->next_features++];
+    FOR_EACH (feature, package->features) {
+        bool usual = literal_holds(feature->default_on);
+        bool on = solver_allows(chooser->solver, literal_flag(feature->variable, usual)) == usual;
+        commit(chooser,
+               constraint_new(chooser->problem,
+                              (struct constraint){.kind = CONSTRAINT_CHOSEN,
+                                                  .literal = literal_flag(feature->variable, on),
+                                                  .package = package,
+                                                  .feature = {feature->name, on}}));
+    }
+    return true;
+}
+
+constraint_list *choose_answer(struct problem *problem)
+{
+    struct chooser chooser = {
+        .problem = problem,
+        .solver = &problem->solver,
+        .obstacles = NEW_ARRAY(problem->arena, constraint_list, problem->packages.count),
+        .ordered = NEW_ARRAY(problem->arena, bool, problem->packages.count),
+    };
+    prefer_updates_then_lock(&chooser);
+    FOR_EACH (root, problem->request->roots)
+        add_to_order(&chooser, problem_package(problem, root->spec.name));
+    // An external of unknown version comes late, so that it holds no release back.
+    while (choose_version(&chooser, &chooser.next_release, false) || follow_link(&chooser) ||
+           choose_version(&chooser, &chooser.next_unbound, true) || settle_features(&chooser)) {
+    }
+    return chooser.obstacles;
+}

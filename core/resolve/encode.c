@@ -1,0 +1,266 @@
+// The solver tries a clause's literals in order, so each starts with its cheapest way out.
+#include "resolve/encode.h"
+
+#include "resolve/domain.h"
+
+struct encoder {
+    struct problem *problem;
+    struct arena *arena;
+    literal_list draft; // the clause being written
+};
+
+static void allow(struct encoder *encoder, struct literal literal)
+{
+    PUSH(encoder->arena, encoder->draft, literal);
+}
+
+static void end_clause(struct encoder *encoder)
+{
+    clause_add(encoder->arena, &encoder->draft);
+    encoder->draft.count = 0;
+}
+
+static void add_either(struct encoder *encoder, struct literal first, struct literal second)
+{
+    allow(encoder, first);
+    allow(encoder, second);
+    end_clause(encoder);
+}
+
+// Returns "it is not assumed", which each of its clauses allows.
+static struct literal add_constraint(struct encoder *encoder, struct constraint constraint)
+{
+    constraint.literal = literal_flag(variable_new(encoder->arena, 2), true);
+    PUSH(encoder->arena, encoder->problem->constraints,
+         constraint_new(encoder->problem, constraint));
+    return literal_flag(constraint.literal.variable, false);
+}
+
+static struct literal absent(struct encoder *encoder, const struct package *package)
+{
+    return literal_is(encoder->arena, package->variable, ABSENT);
+}
+
+static struct literal feature_is(const struct package *package, const char *name, bool on)
+{
+    return literal_flag(package_feature(package, name)->variable, on);
+}
+
+// The package is there and fits the spec, unless one of the two literals holds.
+static void require(struct encoder *encoder, struct literal dropped, struct literal unless,
+                    const struct package *package, const struct spec *spec)
+{
+    allow(encoder, dropped);
+    add_either(encoder, package_within(encoder->arena, package, spec->range), unless);
+    FOR_EACH (setting, spec->features) {
+        allow(encoder, dropped);
+        add_either(encoder, feature_is(package, setting->name, setting->on), unless);
+    }
+}
+
+static void allow_mismatch(struct encoder *encoder, const struct package *package,
+                           const struct spec *spec)
+{
+    FOR_EACH (setting, spec->features)
+        allow(encoder, feature_is(package, setting->name, !setting->on));
+    allow(encoder,
+          literal_not(encoder->arena, package_within(encoder->arena, package, spec->range)));
+}
+
+static void add_wishes(struct encoder *encoder, wish_list wishes, enum constraint_kind kind)
+{
+    FOR_EACH (wish, wishes) {
+        const struct package *package = problem_package(encoder->problem, wish->spec.name);
+        if (!package)
+            continue;
+        struct literal dropped = add_constraint(
+            encoder, (struct constraint){
+                         .kind = kind, .origin = wish->origin, .package = package, .wish = wish});
+        require(encoder, dropped, kind == CONSTRAINT_ROOT ? dropped : absent(encoder, package),
+                package, &wish->spec);
+    }
+}
+
+static void add_with(struct encoder *encoder, const struct wish *wish)
+{
+    struct literal dropped = add_constraint(
+        encoder,
+        (struct constraint){.kind = CONSTRAINT_WITH, .origin = wish->origin, .wish = wish});
+    literal_list somewhere = {0};
+    PUSH(encoder->arena, somewhere, dropped);
+    FOR_EACH (package, encoder->problem->packages) {
+        const struct feature_state *feature = package_feature(*package, wish->spec.name);
+        if (!feature)
+            continue;
+        struct literal on = literal_flag(feature->variable, true);
+        allow(encoder, dropped);
+        add_either(encoder, on, literal_not(encoder->arena, feature->declared));
+        PUSH(encoder->arena, somewhere, on);
+    }
+    clause_add(encoder->arena, &somewhere);
+}
+
+static void add_without(struct encoder *encoder, const struct wish *wish)
+{
+    struct literal dropped = add_constraint(
+        encoder,
+        (struct constraint){.kind = CONSTRAINT_WITHOUT, .origin = wish->origin, .wish = wish});
+    FOR_EACH (package, encoder->problem->packages) {
+        if (package_feature(*package, wish->spec.name))
+            add_either(encoder, dropped, feature_is(*package, wish->spec.name, false));
+        if (text_equal((*package)->recipe->name, wish->spec.name))
+            add_either(encoder, dropped, absent(encoder, *package));
+    }
+}
+
+static void add_external(struct encoder *encoder, const struct package *package)
+{
+    const struct external *external = package->external;
+    if (!external || !external->version)
+        return;
+    allow(encoder, add_constraint(encoder, (struct constraint){.kind = CONSTRAINT_EXTERNAL,
+                                                               .origin = external->origin,
+                                                               .package = package,
+                                                               .version = external->version}));
+    add_either(
+        encoder, absent(encoder, package),
+        literal_is(encoder->arena, package->variable, package_value(package, external->version)));
+}
+
+// A `when` that tests features gets a variable, which is 1 exactly if it holds.
+static void define_link(struct encoder *encoder, struct link *link)
+{
+    const struct spec *when = &link->rule->when;
+    if (!when->features.count) {
+        link->active = package_within(encoder->arena, link->from, when->range);
+        link->inactive = literal_not(encoder->arena, link->active);
+        return;
+    }
+    link->active = literal_flag(variable_new(encoder->arena, 2), true);
+    link->inactive = literal_flag(link->active.variable, false);
+    require(encoder, link->inactive, link->inactive, link->from, when);
+    allow(encoder, link->active);
+    allow_mismatch(encoder, link->from, when);
+    end_clause(encoder);
+}
+
+static void require_cause(struct encoder *encoder, const struct effect *effect)
+{
+    FOR_EACH (literal, effect->unless)
+        allow(encoder, *literal);
+    FOR_EACH (link, effect->causes)
+        allow(encoder, (*link)->active);
+    end_clause(encoder);
+}
+
+// Where the feature is declared for the newest of these versions, or else first.
+static struct origin declared_at(const struct encoder *encoder, const struct package *package,
+                                 const char *name, struct literal versions)
+{
+    if (!literal_is_empty(versions))
+        return recipe_feature(package->recipe, name,
+                              package_version(package, set_first(versions.values)),
+                              &encoder->problem->request->target)
+            ->origin;
+    const struct feature *feature = package->recipe->features.items;
+    while (!text_equal(feature->name, name))
+        feature++;
+    return feature->origin;
+}
+
+static void add_default(struct encoder *encoder, const struct package *package,
+                        struct feature_state *feature, bool on, struct literal versions)
+{
+    struct effect *change = &feature->turned[!on];
+    if (change->asked || literal_is_empty(versions))
+        return;
+    struct constraint constraint = {.kind = CONSTRAINT_DEFAULT,
+                                    .origin =
+                                        declared_at(encoder, package, feature->name, versions),
+                                    .package = package,
+                                    .feature = {feature->name, on}};
+    PUSH(encoder->arena, change->unless, add_constraint(encoder, constraint));
+    PUSH(encoder->arena, change->unless, literal_flag(feature->variable, on));
+    PUSH(encoder->arena, change->unless, literal_not(encoder->arena, versions));
+    require_cause(encoder, change);
+}
+
+static void add_feature(struct encoder *encoder, const struct package *package,
+                        struct feature_state *feature)
+{
+    struct arena *arena = encoder->arena;
+    struct literal off = literal_flag(feature->variable, false),
+                   present = literal_not(arena, absent(encoder, package));
+    add_either(encoder, off, present);
+    if (!set_within(present.values, feature->declared.values, package->variable->width)) {
+        struct constraint constraint = {
+            .kind = CONSTRAINT_DECLARED,
+            .origin = declared_at(encoder, package, feature->name, feature->declared),
+            .package = package,
+            .feature = {.name = feature->name}};
+        allow(encoder, add_constraint(encoder, constraint));
+        add_either(encoder, off, feature->declared);
+    }
+    add_default(encoder, package, feature, true, feature->default_on);
+    add_default(encoder, package, feature, false,
+                literal_both(arena, feature->declared, literal_not(arena, feature->default_on)));
+}
+
+static struct literal add_rule(struct encoder *encoder, const struct package *package,
+                               const struct rule *rule, enum constraint_kind kind)
+{
+    return add_constraint(
+        encoder, (struct constraint){
+                     .kind = kind, .origin = rule->origin, .package = package, .rule = rule});
+}
+
+static void add_conflict(struct encoder *encoder, const struct package *package,
+                         const struct rule *rule)
+{
+    const struct package *other = problem_package(encoder->problem, rule->spec.name);
+    AUTO_ERROR struct error misspelt = {0};
+    if (!other || !spec_fits_target(&rule->when, &encoder->problem->request->target) ||
+        !recipe_check_features(other->recipe, &rule->spec, rule->origin, &misspelt))
+        return;
+    allow(encoder, add_rule(encoder, package, rule, CONSTRAINT_CONFLICTS));
+    allow_mismatch(encoder, other, &rule->spec);
+    allow_mismatch(encoder, package, &rule->when);
+    end_clause(encoder);
+}
+
+static void add_package(struct encoder *encoder, struct package *package)
+{
+    if (!package->present.asked) {
+        PUSH(encoder->arena, package->present.unless, absent(encoder, package));
+        require_cause(encoder, &package->present);
+    }
+    FOR_EACH (feature, package->features)
+        add_feature(encoder, package, feature);
+    for (size_t i = 0; i < package->recipe->depends.count; i++) {
+        const struct link *link = package->links[i];
+        if (link)
+            require(encoder, add_rule(encoder, package, link->rule, CONSTRAINT_DEPENDS),
+                    link->inactive, link->to, &link->rule->spec);
+    }
+    FOR_EACH (rule, package->recipe->conflicts)
+        add_conflict(encoder, package, rule);
+}
+
+void encode_problem(struct problem *problem)
+{
+    struct encoder encoder = {.problem = problem, .arena = problem->arena};
+    add_wishes(&encoder, problem->request->roots, CONSTRAINT_ROOT);
+    add_wishes(&encoder, problem->request->constraints, CONSTRAINT_CONSTRAIN);
+    FOR_EACH (wish, problem->request->with)
+        add_with(&encoder, wish);
+    FOR_EACH (wish, problem->request->without)
+        add_without(&encoder, wish);
+    FOR_EACH (package, problem->packages) {
+        add_external(&encoder, *package);
+        for (size_t i = 0; i < (*package)->recipe->depends.count; i++)
+            if ((*package)->links[i])
+                define_link(&encoder, (*package)->links[i]);
+    }
+    FOR_EACH (package, problem->packages)
+        add_package(&encoder, *package);
+}

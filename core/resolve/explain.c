@@ -1,0 +1,273 @@
+#include "resolve/explain.h"
+
+#include "resolve/blame.h"
+#include "resolve/domain.h"
+
+#include <string.h>
+
+enum { WIDEST_COLUMN = 56, MOST_REASONS = 4, MOST_RELEASES = 8 };
+
+static const char *name_of(const struct constraint *constraint)
+{
+    return constraint->package->recipe->name;
+}
+
+static const char *asker(const struct problem *problem, const struct constraint *constraint)
+{
+    return constraint->origin.file
+               ? text_format(problem->arena, "%s asks for", problem->request->variant)
+               : "you asked for";
+}
+
+static const char *switch_text(const struct problem *problem, const struct constraint *constraint)
+{
+    const char *name = constraint->wish->spec.name, *who = asker(problem, constraint);
+    if (constraint->kind == CONSTRAINT_WITHOUT)
+        return text_format(problem->arena, "%s a stack without %s", who, name);
+    return text_format(problem->arena, "%s a stack with %s", who, name);
+}
+
+static const char *declared_text(const struct problem *problem, const struct constraint *constraint)
+{
+    struct arena *arena = problem->arena;
+    const struct target *target = &problem->request->target;
+    strings ranges = {0};
+    FOR_EACH (feature, constraint->package->recipe->features)
+        if (text_equal(feature->name, constraint->feature.name) &&
+            spec_fits_target(&feature->when, target))
+            strings_add_once(arena, &ranges, feature->when.range_text);
+    if (!ranges.count)
+        return text_format(arena, "%s has no feature %s on this system", name_of(constraint),
+                           constraint->feature.name);
+    return text_format(arena, "%s has %s only in %s", name_of(constraint), constraint->feature.name,
+                       strings_join(arena, ranges, " || "));
+}
+
+static const char *rule_text(struct arena *arena, const struct constraint *constraint)
+{
+    struct spec subject = constraint->rule->when, object = constraint->rule->spec;
+    subject.name = name_of(constraint);
+    bool depends = constraint->kind == CONSTRAINT_DEPENDS;
+    if (text_equal(object.name, subject.name) && !*object.range_text && object.features.count)
+        object.name = NULL;
+    return text_format(arena, "%s %s %s", spec_text(arena, &subject),
+                       depends ? "needs" : "conflicts with", spec_text(arena, &object));
+}
+
+static const char *claim(const struct problem *problem, const struct constraint *constraint)
+{
+    struct arena *arena = problem->arena;
+    const struct setting *feature = &constraint->feature;
+    switch (constraint->kind) {
+    case CONSTRAINT_WITH:
+    case CONSTRAINT_WITHOUT:
+        return switch_text(problem, constraint);
+    case CONSTRAINT_ROOT:
+    case CONSTRAINT_CONSTRAIN:
+        return text_format(arena, "%s %s", asker(problem, constraint),
+                           spec_text(arena, &constraint->wish->spec));
+    case CONSTRAINT_EXTERNAL:
+        return text_format(arena, "the installed %s is %s", name_of(constraint),
+                           constraint->version);
+    case CONSTRAINT_LOCKED:
+        return text_format(arena, "the lock has %s %s", name_of(constraint), constraint->version);
+    case CONSTRAINT_CHOSEN:
+        return text_format(arena, "%s %s%s was chosen first", name_of(constraint),
+                           constraint->version ? "" : (feature->on ? "+" : "-"),
+                           constraint->version ? constraint->version : feature->name);
+    case CONSTRAINT_DECLARED:
+        return declared_text(problem, constraint);
+    case CONSTRAINT_DEFAULT:
+        return text_format(arena, "%s has %s %s by default", name_of(constraint), feature->name,
+                           feature->on ? "on" : "off");
+    default:
+        return rule_text(arena, constraint);
+    }
+}
+
+// Where it was said, then `separator` and why; "" if there is nothing to add.
+static const char *source(struct arena *arena, const struct constraint *constraint,
+                          const char *separator)
+{
+    if (constraint->kind == CONSTRAINT_EXTERNAL) {
+        const struct external *external = constraint->package->external;
+        if (external->found_in)
+            return text_format(arena, "found in %s", external->found_in);
+        if (!external->origin.file)
+            return "given with --external";
+    }
+    if (!constraint->origin.file)
+        return "";
+    const char *place = origin_text(arena, constraint->origin);
+    const struct rule *rule = constraint->rule;
+    if (!rule || !rule->because)
+        return place;
+    return text_format(arena, "%s%s%s%s", place, separator, rule->inferred ? "inferred: " : "",
+                       strings_join(arena, text_split(arena, rule->because, " \t\r\n"), " "));
+}
+
+static int in_telling_order(const void *left, const void *right)
+{
+    const struct constraint *first = *(const struct constraint *const *)left,
+                            *second = *(const struct constraint *const *)right;
+    if (first->package && second->package && first->package != second->package)
+        return first->package->index < second->package->index ? -1 : 1;
+    if (first->kind != second->kind)
+        return first->kind < second->kind ? -1 : 1;
+    return first->number < second->number ? -1 : 1;
+}
+
+static const struct spec *demand(const struct constraint *constraint)
+{
+    if (constraint->kind == CONSTRAINT_DEPENDS)
+        return &constraint->rule->spec;
+    return constraint->package && constraint->wish ? &constraint->wish->spec : NULL;
+}
+
+static const char *releases_text(struct arena *arena, strings versions)
+{
+    if (versions.count > MOST_RELEASES)
+        return text_format(arena, "%zu from %s to %s", versions.count,
+                           versions.items[versions.count - 1], versions.items[0]);
+    return strings_join(arena, versions, ", ");
+}
+
+// If ranges that are demanded of one package overlap, but hold none of its releases.
+static const char *missing_release(const struct problem *problem, constraint_list culprits,
+                                   size_t index)
+{
+    struct arena *arena = problem->arena;
+    const struct spec *spec = demand(culprits.items[index]);
+    const struct package *package = spec ? problem_package(problem, spec->name) : NULL;
+    if (!package || package->external)
+        return NULL;
+    version_range range = spec->range;
+    for (size_t i = 0; i < index && !literal_is_empty(package_within(arena, package, range)); i++) {
+        const struct spec *other = demand(culprits.items[i]);
+        if (other && text_equal(other->name, spec->name) &&
+            !literal_is_empty(package_within(arena, package, other->range)))
+            range = range_intersect(arena, range, other->range);
+    }
+    if (!range.count || !literal_is_empty(package_within(arena, package, range)))
+        return NULL;
+    return text_format(arena, "%s has no release %s; it has %s", spec->name,
+                       range_text(arena, range), releases_text(arena, package->versions));
+}
+
+// If a `with` fails for want of any package to have it.
+static const char *missing_feature(const struct problem *problem, constraint_list culprits,
+                                   size_t index)
+{
+    if (culprits.items[index]->kind != CONSTRAINT_WITH)
+        return NULL;
+    const char *name = culprits.items[index]->wish->spec.name;
+    strings owners = {0};
+    FOR_EACH (package, problem->packages)
+        if (package_feature(*package, name))
+            PUSH(problem->arena, owners, (*package)->recipe->name);
+    if (!owners.count)
+        return text_format(problem->arena, "no package that this stack can have has the feature %s",
+                           name);
+    FOR_EACH (culprit, culprits)
+        if ((*culprit)->package && strings_have(owners, name_of(*culprit)))
+            return NULL;
+    return text_format(problem->arena, "%s is a feature of %s", name,
+                       strings_join(problem->arena, owners, ", "));
+}
+
+// What the constraints leave unsaid, since it is the lack of a line and not a line.
+static strings things_missing(const struct problem *problem, constraint_list culprits)
+{
+    strings notes = {0};
+    for (size_t i = 0; i < culprits.count; i++) {
+        const char *note = missing_release(problem, culprits, i);
+        note = note ? note : missing_feature(problem, culprits, i);
+        if (note)
+            strings_add_once(problem->arena, &notes, note);
+    }
+    return notes;
+}
+
+static void add_switch_words(struct arena *arena, strings *words, const char *option,
+                             wish_list switches)
+{
+    FOR_EACH (wish, switches)
+        if (!wish->origin.file)
+            STRINGS_ADD(arena, words, option, wish->spec.name);
+}
+
+static const char *request_text(struct arena *arena, const struct request *request)
+{
+    strings parts = {0}, words = {0};
+    FOR_EACH (root, request->roots)
+        strings_add_once(arena, &parts,
+                         root->origin.file ? request->variant : spec_text(arena, &root->spec));
+    PUSH(arena, words, strings_join(arena, parts, ", "));
+    add_switch_words(arena, &words, "--with", request->with);
+    add_switch_words(arena, &words, "--without", request->without);
+    return strings_join(arena, words, " ");
+}
+
+const char *explain_failure(const struct problem *problem, constraint_list culprits)
+{
+    struct arena *arena = problem->arena;
+    SORT(culprits, in_telling_order);
+    size_t column = 0;
+    FOR_EACH (culprit, culprits) {
+        size_t width = strlen(claim(problem, *culprit));
+        if (width > column && width <= WIDEST_COLUMN && *source(arena, *culprit, ""))
+            column = width;
+    }
+    struct buffer text = {.arena = arena};
+    buffer_add(&text, "no consistent stack for %s", request_text(arena, problem->request));
+    FOR_EACH (culprit, culprits) {
+        const char *from = source(arena, *culprit, "  ");
+        buffer_add(&text, "\n  %-*s%s%s", *from ? (int)column : 0, claim(problem, *culprit),
+                   *from ? "  " : "", from);
+    }
+    strings notes = things_missing(problem, culprits);
+    FOR_EACH (note, notes)
+        buffer_add(&text, "\n  %s", *note);
+    return buffer_text(&text);
+}
+
+// One line has no room for what the graph already shows.
+static bool goes_without_saying(const struct package *package, const struct constraint *obstacle,
+                                constraint_list obstacles)
+{
+    const struct spec *spec = demand(obstacle);
+    if (spec)
+        return !*spec->range_text && !spec->features.count &&
+               !(obstacle->rule && obstacle->package == package);
+    if (obstacle->kind != CONSTRAINT_CHOSEN)
+        return false;
+    FOR_EACH (other, obstacles)
+        if ((*other)->rule && (*other)->package == obstacle->package)
+            return true;
+    return obstacle->package == package;
+}
+
+const char *explain_not_newest(struct problem *problem, const struct package *package,
+                               constraint_list obstacles)
+{
+    struct arena *arena = problem->arena;
+    obstacles = blame_minimal(problem, obstacles);
+    SORT(obstacles, in_telling_order);
+    strings reasons = {0};
+    FOR_EACH (obstacle, obstacles) {
+        if (goes_without_saying(package, *obstacle, obstacles))
+            continue;
+        const char *said = claim(problem, *obstacle), *from = source(arena, *obstacle, ": ");
+        PUSH(arena, reasons, *from ? text_format(arena, "%s (%s)", said, from) : said);
+    }
+    strings_add_all(arena, &reasons, things_missing(problem, obstacles));
+    if (!reasons.count)
+        PUSH(arena, reasons, "only releases that were passed over would bring it in");
+    if (reasons.count > MOST_REASONS + 1) {
+        reasons.items[MOST_REASONS] =
+            text_format(arena, "and %zu more", reasons.count - MOST_REASONS);
+        reasons.count = MOST_REASONS + 1;
+    }
+    return text_format(arena, "not %s: %s", package_version(package, NEWEST),
+                       strings_join(arena, reasons, "; "));
+}

@@ -1,0 +1,110 @@
+#include "resolve/flavour.h"
+
+#include "resolve/answer.h"
+
+// A graph to compare with. It is resolved when first needed.
+struct baseline {
+    struct request request;
+    bool resolved;
+    struct map nodes; // none if the request has no answer
+};
+
+struct comparison {
+    struct arena *arena;
+    struct catalog *catalog;
+    const struct graph *graph;
+    struct baseline bare;
+    struct baseline plain; // the bare variant with the command line's packages, less their features
+};
+
+static bool same_wishes(wish_list left, wish_list right)
+{
+    bool same = left.count == right.count;
+    for (size_t i = 0; same && i < left.count; i++)
+        same = text_equal(left.items[i].spec.name, right.items[i].spec.name) &&
+               left.items[i].spec.features.count == right.items[i].spec.features.count;
+    return same;
+}
+
+// Enough for a baseline, which is the request less some of its parts.
+static bool same_request(const struct request *left, const struct request *right)
+{
+    return same_wishes(left->roots, right->roots) && same_wishes(left->with, right->with) &&
+           same_wishes(left->without, right->without) &&
+           left->externals.count == right->externals.count;
+}
+
+static const struct node *node_in(struct comparison *comparison, struct baseline *baseline,
+                                  const struct node *node)
+{
+    if (!baseline->resolved && baseline->request.roots.count) {
+        AUTO_ERROR struct error ignored = {0};
+        struct graph graph = *comparison->graph;
+        if (same_request(&baseline->request, graph.request) ||
+            answer_request(comparison->arena, comparison->catalog, &baseline->request, false,
+                           &graph, &ignored) == OUTCOME_ANSWER)
+            FOR_EACH (each, graph.nodes)
+                map_put(comparison->arena, &baseline->nodes, (*each)->id, *each);
+    }
+    baseline->resolved = true;
+    return map_get(&baseline->nodes, node->id);
+}
+
+static void describe_baselines(struct comparison *comparison, const struct request *bare)
+{
+    struct arena *arena = comparison->arena;
+    const struct request *request = comparison->graph->request;
+    struct request base = request_copy(arena, bare);
+    // Versions make no flavour, so all sides share the lock and the externals' versions.
+    base.locked = request->locked;
+    base.updates = request->updates;
+    FOR_EACH (own, base.externals)
+        FOR_EACH (probed, request->externals)
+            if (text_equal(own->name, probed->name))
+                *own = *probed;
+    comparison->bare.request = base;
+
+    base.externals = request->externals;
+    base.roots = request->roots;
+    UNSHARE(arena, base.roots);
+    for (size_t i = bare->roots.count; i < base.roots.count; i++)
+        base.roots.items[i].spec.features = (settings){0};
+    comparison->plain.request = base;
+}
+
+static void add_own_differences(struct arena *arena, struct comparison *comparison,
+                                struct node *node)
+{
+    const struct node *usual = node_in(comparison, &comparison->bare, node);
+    if (usual && node->external && !usual->external)
+        strings_add_once(arena, &node->flavour, text_format(arena, "ext%s", node->id));
+    if (!usual && node->features.count)
+        usual = node_in(comparison, &comparison->plain, node);
+    FOR_EACH (feature, node->features) {
+        const struct setting *setting =
+            usual ? settings_find(usual->features, feature->name) : NULL;
+        bool usually_on =
+            setting ? setting->on
+                    : recipe_feature(node->recipe, feature->name, node->version, node->target)
+                          ->default_on;
+        if (feature->on != usually_on)
+            strings_add_once(arena, &node->flavour,
+                             text_format(arena, "%s%s", feature->on ? "" : "no", feature->name));
+    }
+}
+
+void flavours_assign(struct arena *arena, struct catalog *catalog, const struct request *bare,
+                     struct graph *graph)
+{
+    AUTO_ARENA struct arena *scratch = arena_new();
+    struct comparison comparison = {.arena = scratch, .catalog = catalog, .graph = graph};
+    describe_baselines(&comparison, bare);
+    FOR_EACH (each, graph->nodes) {
+        struct node *node = *each;
+        add_own_differences(arena, &comparison, node);
+        FOR_EACH (edge, node->edges)
+            FOR_EACH (difference, edge->node->flavour)
+                strings_add_once(arena, &node->flavour, *difference);
+        strings_sort(&node->flavour);
+    }
+}

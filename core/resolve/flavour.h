@@ -1,0 +1,7 @@
+// How each node differs from the bare variant's.
+#pragma once
+
+#include "recipes/catalog.h"
+
+void flavours_assign(struct arena *arena, struct catalog *catalog, const struct request *bare,
+                     struct graph *graph);

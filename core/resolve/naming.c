@@ -1,0 +1,86 @@
+#include "resolve/naming.h"
+
+#include "model/version.h"
+#include "util/map.h"
+#include "util/path.h"
+
+static const struct package_setting *setting_for(const struct request *request,
+                                                 const struct node *node)
+{
+    static const struct package_setting none = {0};
+    FOR_EACH (setting, request->packages)
+        if (text_equal(setting->package, node->recipe->name))
+            return setting;
+    return &none;
+}
+
+static const char *vendor_rpm(struct arena *arena, const struct node *node)
+{
+    const struct installed *installed = node->recipe->installed;
+    if (node->external->no_rpm)
+        return NULL;
+    if (node->external->rpm)
+        return node->external->rpm;
+    if (!installed || !installed->rpm)
+        return node->recipe->name;
+    if (!node->external->version)
+        return installed->rpm;
+    strings parts = text_split(arena, version_truncate(arena, node->version, 2), ".");
+    return text_replace(arena, text_replace(arena, installed->rpm, "{major}", parts.items[0]),
+                        "{minor}", parts.count > 1 ? parts.items[1] : "0");
+}
+
+static void name_built(struct arena *arena, const struct request *request, struct node *node)
+{
+    const struct package_setting *setting = setting_for(request, node);
+    const char *name = node->recipe->name;
+    // The suffix follows a variant's own name and prefix too: flavours install side by side.
+    const char *suffix = node->flavour.count
+                             ? text_format(arena, "_%s", strings_join(arena, node->flavour, "_"))
+                             : "";
+    node->rpm_name = setting->name ? text_format(arena, "%s%s", setting->name, suffix)
+                                   : text_format(arena, "%s-%s%s", name, request->variant, suffix);
+    const char *prefix = setting->prefix ? text_format(arena, "%s%s", setting->prefix, suffix)
+                                         : text_format(arena, "/opt/hpcbuild/%s/%s%s",
+                                                       request->variant, name, suffix);
+    const char *lib = path_join(arena, prefix, "lib");
+    node->layout = (struct layout){.prefix = prefix,
+                                   .include = path_join(arena, prefix, "include"),
+                                   .lib = lib,
+                                   .runpath = lib};
+    node->release_min = setting->release_min;
+}
+
+static bool claim_name(struct arena *arena, struct map *taken, const struct graph *graph,
+                       const struct node *node, struct error *error)
+{
+    const struct node *other = map_get(taken, node->rpm_name);
+    map_put(arena, taken, node->rpm_name, node);
+    if (!other)
+        return true;
+    const struct package_setting *setting = setting_for(graph->request, node);
+    return origin_error(
+        error, (setting->name ? setting : setting_for(graph->request, other))->origin,
+        "%s and %s would both be packaged as %s; give one another name with `package`", other->id,
+        node->id, node->rpm_name);
+}
+
+bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
+{
+    AUTO_ARENA struct arena *scratch = arena_new();
+    struct map taken = {0};
+    FOR_EACH (each, graph->nodes) {
+        struct node *node = *each;
+        if (node->external) {
+            node->rpm_name = vendor_rpm(arena, node);
+            node->layout = node->external->layout;
+            if (!node->layout.prefix)
+                node->layout.prefix = node->external->prefix;
+            continue;
+        }
+        name_built(arena, graph->request, node);
+        if (!claim_name(scratch, &taken, graph, node, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,60 @@
+#include "resolve/resolve.h"
+
+#include "resolve/answer.h"
+#include "resolve/blame.h"
+#include "resolve/explain.h"
+#include "resolve/flavour.h"
+#include "resolve/naming.h"
+#include "resolve/spelling.h"
+#include "resolve/suggest.h"
+
+static const char *advice(const struct problem *problem, constraint_list culprits)
+{
+    suggestion_list suggestions = suggest_changes(problem, culprits);
+    strings texts = {0};
+    FOR_EACH (suggestion, suggestions)
+        PUSH(problem->arena, texts, suggestion->text);
+    if (!texts.count)
+        return "\nno single change to the request was found that resolves; change several, or a "
+               "recipe";
+    return text_format(problem->arena, "\n%s resolves: %s",
+                       texts.count > 1 ? "any one of these" : "this",
+                       strings_join(problem->arena, texts, " | "));
+}
+
+static bool refuse(struct catalog *catalog, const struct request *request, bool advise,
+                   struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct problem *problem = problem_new(arena, catalog, request, REACH_ALL, error);
+    if (!problem)
+        return false;
+    // It fails as the narrower problem did: what it adds is never active.
+    problem_impose(problem, problem->constraints);
+    constraint_list culprits = blame_minimal(problem, blame_failure(problem));
+    const char *explanation = explain_failure(problem, culprits);
+    return error_set(error, ERROR_FAILED, "%s%s", explanation,
+                     advise ? advice(problem, culprits) : "");
+}
+
+bool resolve(struct arena *arena, struct catalog *catalog, const struct request *request,
+             const struct request *bare, struct graph *graph, struct error *error)
+{
+    *graph = (struct graph){.request = request};
+    enum outcome outcome = answer_request(arena, catalog, request, true, graph, error);
+    if (outcome == OUTCOME_BAD_INPUT || !spelling_check(catalog, request, graph, error))
+        return false;
+    if (outcome == OUTCOME_NO_ANSWER)
+        return refuse(catalog, request, true, error);
+    flavours_assign(arena, catalog, bare, graph);
+    return names_assign(arena, graph, error);
+}
+
+bool resolve_check(struct catalog *catalog, const struct request *request, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct graph graph;
+    enum outcome outcome = answer_request(arena, catalog, request, false, &graph, error);
+    return outcome == OUTCOME_NO_ANSWER ? refuse(catalog, request, false, error)
+                                        : outcome == OUTCOME_ANSWER;
+}

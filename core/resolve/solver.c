@@ -1,0 +1,291 @@
+#include "resolve/solver.h"
+
+static struct narrowing *step_at(const struct solver *solver, size_t number)
+{
+    return &solver->trail.items[number - 1];
+}
+
+static const value_word *domain_before(const struct solver *solver, size_t number)
+{
+    return solver->saved.items + step_at(solver, number)->saved;
+}
+
+static void move_candidate(struct solver *solver, struct variable *variable)
+{
+    variable->value = set_first(variable->domain);
+    if (!variable->unchecked)
+        PUSH(solver->arena, solver->unchecked, variable);
+    if (!variable->moved)
+        PUSH(solver->arena, solver->moved, variable);
+    variable->unchecked = variable->moved = true;
+}
+
+static void narrow(struct solver *solver, struct literal literal, const struct clause *reason,
+                   const void *assumption)
+{
+    struct variable *variable = literal.variable;
+    PUSH(solver->arena, solver->trail,
+         {literal, reason, assumption, solver->level, variable->last_step, solver->saved.count, 0});
+    variable->last_step = solver->trail.count;
+    for (size_t i = 0; i < variable->width; i++) {
+        PUSH(solver->arena, solver->saved, variable->domain[i]);
+        variable->domain[i] &= literal.values[i];
+    }
+    if (!set_has(variable->domain, variable->value))
+        move_candidate(solver, variable);
+}
+
+static void undo_step(struct solver *solver)
+{
+    const value_word *before = domain_before(solver, solver->trail.count);
+    const struct narrowing *step = step_at(solver, solver->trail.count--);
+    struct variable *variable = step->literal.variable;
+    for (size_t i = 0; i < variable->width; i++)
+        variable->domain[i] = before[i];
+    variable->last_step = step->previous;
+    solver->saved.count = step->saved;
+    if (solver->propagated > solver->trail.count)
+        solver->propagated = solver->trail.count;
+}
+
+static void back_to_level(struct solver *solver, size_t level)
+{
+    while (solver->trail.count && step_at(solver, solver->trail.count)->level > level)
+        undo_step(solver);
+    solver->level = level;
+}
+
+// How many of its literals are still possible, counting to two; `first` is the first of them.
+static int count_open(const struct clause *clause, struct literal *first)
+{
+    int open = 0;
+    for (size_t i = 0; i < clause->count && open < 2; i++)
+        if (literal_possible(clause->literals[i]) && !open++)
+            *first = clause->literals[i];
+    return open;
+}
+
+// Draws all that follows from the trail. Returns a clause that can no longer hold, or NULL.
+static const struct clause *propagate(struct solver *solver)
+{
+    while (solver->propagated < solver->trail.count) {
+        const struct variable *variable = step_at(solver, ++solver->propagated)->literal.variable;
+        FOR_EACH (clause, variable->clauses) {
+            struct literal only;
+            int open = count_open(*clause, &only);
+            if (!open)
+                return *clause;
+            if (open == 1 && !set_within(only.variable->domain, only.values, only.variable->width))
+                narrow(solver, only, *clause, NULL);
+        }
+    }
+    return NULL;
+}
+
+// The step that took the last value of a literal that is no longer possible.
+static size_t step_that_ended(const struct solver *solver, struct literal literal)
+{
+    size_t number = literal.variable->last_step;
+    while (!sets_meet(domain_before(solver, number), literal.values, literal.variable->width))
+        number = step_at(solver, number)->previous;
+    return number;
+}
+
+struct latest {
+    size_t index, step;
+    size_t level, next_level; // of that literal, and the highest among the others
+};
+
+static struct latest latest_learnt(const struct solver *solver)
+{
+    struct latest latest = {0};
+    for (size_t i = 0; i < solver->learnt.count; i++) {
+        size_t step = step_that_ended(solver, solver->learnt.items[i]);
+        size_t level = step_at(solver, step)->level;
+        if (step > latest.step)
+            latest = (struct latest){i, step, level, latest.level};
+        else if (level > latest.next_level)
+            latest.next_level = level;
+    }
+    return latest;
+}
+
+// Replaces a literal of the clause being learnt by the causes of the step that ended it.
+static void resolve_with(struct solver *solver, size_t index, const struct narrowing *step)
+{
+    literal_list *learnt = &solver->learnt;
+    learnt->items[index] = literal_both(solver->arena, learnt->items[index], step->literal);
+    for (size_t i = 0; i < step->reason->count; i++)
+        if (step->reason->literals[i].variable != step->literal.variable)
+            PUSH(solver->arena, *learnt, step->reason->literals[i]);
+    clause_merge(solver->arena, learnt);
+}
+
+// Learns a clause that forbids this dead end, and goes back to where it first has a say.
+// False if no guess is to blame.
+static bool learn(struct solver *solver, const struct clause *broken)
+{
+    literal_list *learnt = &solver->learnt;
+    learnt->count = 0;
+    for (size_t i = 0; i < broken->count; i++)
+        PUSH(solver->arena, *learnt, broken->literals[i]);
+    struct latest latest = latest_learnt(solver);
+    while (latest.level && latest.next_level == latest.level) {
+        resolve_with(solver, latest.index, step_at(solver, latest.step));
+        latest = latest_learnt(solver);
+    }
+    const struct clause *clause = clause_add(solver->arena, learnt);
+    if (!latest.level) {
+        solver->failed_clause = clause;
+        return false;
+    }
+    back_to_level(solver, latest.next_level);
+    narrow(solver, clause->literals[latest.index], clause, NULL);
+    return true;
+}
+
+// Works until the candidate meets the clause, guessing its first possible literal if need be.
+static bool repair(struct solver *solver, const struct clause *clause)
+{
+    while (!clause_holds(clause)) {
+        struct literal first;
+        int open = count_open(clause, &first);
+        solver->level += open > 1;
+        if (open)
+            narrow(solver, first, open > 1 ? NULL : clause, NULL);
+        for (const struct clause *broken = open ? propagate(solver) : clause; broken;
+             broken = propagate(solver))
+            if (!learn(solver, broken))
+                return false;
+    }
+    return true;
+}
+
+static bool repair_all(struct solver *solver)
+{
+    for (size_t next = 0; next < solver->unchecked.count; next++) {
+        struct variable *variable = solver->unchecked.items[next];
+        variable->unchecked = false;
+        for (size_t i = 0; i < variable->clauses.count; i++)
+            if (!repair(solver, variable->clauses.items[i]))
+                return false;
+    }
+    solver->unchecked.count = 0;
+    return true;
+}
+
+bool solver_assume(struct solver *solver, struct literal literal, const void *assumption)
+{
+    if (!literal_possible(literal)) {
+        solver->failed_clause = NULL;
+        solver->failed_assumption =
+            (struct narrowing){.literal = literal, .assumption = assumption};
+        return false;
+    }
+    narrow(solver, literal, NULL, assumption);
+    solver->failed_clause = propagate(solver);
+    return !solver->failed_clause;
+}
+
+bool solver_solve(struct solver *solver)
+{
+    while (solver->unchecked.count) {
+        if (!repair_all(solver))
+            return false;
+        const struct clause *veto = solver->veto ? solver->veto(solver->context) : NULL;
+        if (veto && !repair(solver, veto))
+            return false;
+    }
+    back_to_level(solver, 0);
+    FOR_EACH (variable, solver->moved) {
+        (*variable)->solved = (*variable)->value;
+        (*variable)->moved = false;
+    }
+    solver->moved.count = 0;
+    return true;
+}
+
+size_t solver_mark(const struct solver *solver)
+{
+    return solver->trail.count;
+}
+
+void solver_retract(struct solver *solver, size_t mark)
+{
+    while (solver->trail.count > mark)
+        undo_step(solver);
+    FOR_EACH (variable, solver->moved) {
+        (*variable)->value = (*variable)->solved;
+        (*variable)->moved = (*variable)->unchecked = false;
+    }
+    solver->level = solver->moved.count = solver->unchecked.count = 0;
+}
+
+bool solver_allows(struct solver *solver, struct literal literal)
+{
+    if (literal_holds(literal))
+        return true;
+    size_t mark = solver_mark(solver);
+    bool allowed = solver_assume(solver, literal, NULL) && solver_solve(solver);
+    solver_retract(solver, mark);
+    return allowed;
+}
+
+typedef VECTOR(size_t) step_numbers;
+
+static void visit(struct solver *solver, size_t number, step_numbers *found)
+{
+    if (step_at(solver, number)->visit != solver->visit)
+        PUSH(solver->arena, *found, number);
+    step_at(solver, number)->visit = solver->visit;
+}
+
+static void visit_each_remover(struct solver *solver, struct literal literal, step_numbers *found)
+{
+    for (size_t number = literal.variable->last_step; number;
+         number = step_at(solver, number)->previous) {
+        const value_word *before = domain_before(solver, number),
+                         *kept = step_at(solver, number)->literal.values;
+        for (size_t i = 0; i < literal.variable->width; i++)
+            if (before[i] & ~kept[i] & literal.values[i])
+                visit(solver, number, found);
+    }
+}
+
+static void visit_causes(struct solver *solver, const struct clause *clause,
+                         const struct variable *except, step_numbers *found)
+{
+    for (size_t i = 0; i < clause->count; i++) {
+        struct literal literal = clause->literals[i];
+        if (literal.variable == except)
+            continue;
+        // An assumption that says it all ends the search, which keeps long chains out of it.
+        const struct narrowing *last = step_at(solver, literal.variable->last_step);
+        if (!last->reason &&
+            !sets_meet(last->literal.values, literal.values, literal.variable->width))
+            visit(solver, literal.variable->last_step, found);
+        else
+            visit_each_remover(solver, literal, found);
+    }
+}
+
+assumption_list solver_blame(struct solver *solver)
+{
+    assumption_list blamed = {0};
+    step_numbers found = {0};
+    solver->visit++;
+    if (solver->failed_clause) {
+        visit_causes(solver, solver->failed_clause, NULL, &found);
+    } else {
+        PUSH(solver->arena, blamed, solver->failed_assumption.assumption);
+        visit_each_remover(solver, solver->failed_assumption.literal, &found);
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        const struct narrowing *step = step_at(solver, found.items[i]);
+        if (step->reason)
+            visit_causes(solver, step->reason, step->literal.variable, &found);
+        else
+            PUSH(solver->arena, blamed, step->assumption);
+    }
+    return blamed;
+}

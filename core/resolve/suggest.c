@@ -1,0 +1,222 @@
+#include "resolve/suggest.h"
+
+#include "model/version.h"
+#include "resolve/answer.h"
+#include "resolve/domain.h"
+
+// Each try is a whole resolution, so a very long explanation gets only its first ones.
+enum { MOST_CULPRITS = 24 };
+
+struct adviser {
+    struct arena *arena;
+    const struct problem *problem;
+    const struct request *request;
+    suggestion_list found;
+};
+
+static bool answer(struct adviser *adviser, struct arena *arena, const struct request *request,
+                   struct graph *graph)
+{
+    AUTO_ERROR struct error ignored = {0};
+    return answer_request(arena, adviser->problem->catalog, request, false, graph, &ignored) ==
+           OUTCOME_ANSWER;
+}
+
+static bool resolves(struct adviser *adviser, const struct request *request)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct graph graph;
+    return request->roots.count && answer(adviser, arena, request, &graph);
+}
+
+// `place` is the line to edit, if the command line cannot make the change.
+static bool offer(struct adviser *adviser, const struct request *request, const char *text,
+                  struct origin place)
+{
+    if (place.file)
+        text = text_format(adviser->arena, "%s in %s", text, origin_text(adviser->arena, place));
+    FOR_EACH (earlier, adviser->found)
+        if (text_equal(earlier->text, text))
+            return true;
+    if (!resolves(adviser, request))
+        return false;
+    PUSH(adviser->arena, adviser->found, {text, *request});
+    return true;
+}
+
+// The list in `request` that has the culprit's wish.
+static wish_list *list_for(struct request *request, const struct constraint *culprit)
+{
+    switch (culprit->kind) {
+    case CONSTRAINT_WITH:
+        return &request->with;
+    case CONSTRAINT_WITHOUT:
+        return &request->without;
+    case CONSTRAINT_ROOT:
+        return &request->roots;
+    default:
+        return &request->constraints;
+    }
+}
+
+// The request with another spec in the culprit's place, or with none.
+static struct request replaced(struct adviser *adviser, const struct constraint *culprit,
+                               const struct spec *spec)
+{
+    struct request request = *adviser->request;
+    wish_list *list = list_for(&request, culprit), kept = {0};
+    FOR_EACH (wish, *list)
+        if (wish != culprit->wish || spec)
+            PUSH(adviser->arena, kept, {wish == culprit->wish ? *spec : wish->spec, wish->origin});
+    *list = kept;
+    return request;
+}
+
+static bool offer_spec(struct adviser *adviser, const struct constraint *culprit,
+                       const struct spec *spec)
+{
+    struct request request = replaced(adviser, culprit, spec);
+    return offer(adviser, &request, spec_text(adviser->arena, spec), culprit->origin);
+}
+
+static bool offer_release(struct adviser *adviser, const struct constraint *culprit,
+                          const char *version)
+{
+    struct arena *arena = adviser->arena;
+    struct spec spec = culprit->wish->spec;
+    spec.range_text = version;
+    spec.range = range_between(arena, version_series_start(arena, version),
+                               version_series_end(arena, version));
+    return offer_spec(adviser, culprit, &spec);
+}
+
+// The nearest release that resolves: above the range that was asked for, else below it.
+static bool offer_other_release(struct adviser *adviser, const struct constraint *culprit)
+{
+    const struct package *package = culprit->package;
+    struct spec spec = culprit->wish->spec;
+    if (range_is_any(spec.range))
+        return false;
+    const char *lowest = spec.range.items[0].from;
+    spec.range = range_any();
+    spec.range_text = "";
+    struct request request = replaced(adviser, culprit, &spec);
+    if (!resolves(adviser, &request))
+        return false;
+    if (package->external)
+        return offer_spec(adviser, culprit, &spec);
+    strings versions = package->versions;
+    size_t above = 0;
+    while (above < versions.count &&
+           (!lowest || version_compare(versions.items[above], lowest) >= 0))
+        above++;
+    for (size_t i = 0; i < versions.count; i++) {
+        const char *version = versions.items[i < above ? above - 1 - i : i];
+        if (!range_contains(culprit->wish->spec.range, version) &&
+            offer_release(adviser, culprit, version))
+            return true;
+    }
+    return offer_spec(adviser, culprit, &spec);
+}
+
+static void change_wish(struct adviser *adviser, const struct constraint *culprit)
+{
+    bool helped = false;
+    for (size_t i = 0; i < culprit->wish->spec.features.count; i++) {
+        struct spec spec = culprit->wish->spec;
+        UNSHARE(adviser->arena, spec.features);
+        spec.features.items[i].on = !spec.features.items[i].on;
+        helped |= offer_spec(adviser, culprit, &spec);
+    }
+    if (offer_other_release(adviser, culprit) || helped)
+        return;
+    struct request request = replaced(adviser, culprit, NULL);
+    offer(adviser, &request,
+          text_format(adviser->arena, "drop %s", spec_text(adviser->arena, &culprit->wish->spec)),
+          culprit->origin);
+}
+
+static void change_switch(struct adviser *adviser, const struct constraint *culprit)
+{
+    struct arena *arena = adviser->arena;
+    const char *name = culprit->wish->spec.name;
+    bool with = culprit->kind == CONSTRAINT_WITH;
+    struct request request = replaced(adviser, culprit, NULL);
+    const char *drop = text_format(arena, "drop %s%s %s", culprit->origin.file ? "" : "--",
+                                   with ? "with" : "without", name);
+    if (!culprit->origin.file && offer(adviser, &request, drop, culprit->origin))
+        return;
+    struct request opposite = request_copy(arena, &request);
+    wish_list *list = with ? &opposite.without : &opposite.with;
+    PUSH(arena, *list, {.spec = spec_any(name)});
+    if (!offer(adviser, &opposite, text_format(arena, "--%s %s", with ? "without" : "with", name),
+               (struct origin){0}) &&
+        culprit->origin.file)
+        offer(adviser, &request, drop, culprit->origin);
+}
+
+// Adds the feature to the command line's spec for that package, or adds such a spec.
+static void change_default(struct adviser *adviser, const struct constraint *culprit)
+{
+    struct arena *arena = adviser->arena;
+    struct request request = request_copy(arena, adviser->request);
+    const char *name = culprit->package->recipe->name;
+    struct spec *spec = NULL;
+    FOR_EACH (root, request.roots)
+        if (!root->origin.file && text_equal(root->spec.name, name))
+            spec = &root->spec;
+    if (!spec) {
+        PUSH(arena, request.roots, {.spec = spec_any(name)});
+        spec = &request.roots.items[request.roots.count - 1].spec;
+    }
+    if (settings_find(spec->features, culprit->feature.name))
+        return;
+    UNSHARE(arena, spec->features);
+    PUSH(arena, spec->features, {culprit->feature.name, !culprit->feature.on});
+    offer(adviser, &request, spec_text(arena, spec), (struct origin){0});
+}
+
+static void change_external(struct adviser *adviser, const struct constraint *culprit)
+{
+    struct arena *arena = adviser->arena;
+    const char *name = culprit->package->recipe->name;
+    struct request other = request_copy(arena, adviser->request), built = other;
+    request_external(arena, &other, name)->version = NULL;
+    struct graph graph;
+    const struct node *node =
+        answer(adviser, arena, &other, &graph) ? graph_find(&graph, name) : NULL;
+    if (node)
+        offer(adviser, &other,
+              text_format(arena, "an installed %s %s", name, range_text(arena, node->range)),
+              (struct origin){0});
+    if (!culprit->package->recipe->releases.count)
+        return;
+    built.externals = (__typeof__(built.externals)){0};
+    FOR_EACH (external, adviser->request->externals)
+        if (!text_equal(external->name, name))
+            PUSH(arena, built.externals, *external);
+    offer(adviser, &built,
+          text_format(arena, "drop %sexternal %s", culprit->origin.file ? "" : "--", name),
+          culprit->origin);
+}
+
+suggestion_list suggest_changes(const struct problem *problem, constraint_list culprits)
+{
+    struct adviser adviser = {
+        .arena = problem->arena, .problem = problem, .request = problem->request};
+    size_t tried = 0;
+    FOR_EACH (each, culprits) {
+        const struct constraint *culprit = *each;
+        if (culprit->rule || culprit->kind == CONSTRAINT_DECLARED || ++tried > MOST_CULPRITS)
+            continue;
+        if (culprit->kind == CONSTRAINT_DEFAULT)
+            change_default(&adviser, culprit);
+        else if (culprit->kind == CONSTRAINT_EXTERNAL)
+            change_external(&adviser, culprit);
+        else if (culprit->package)
+            change_wish(&adviser, culprit);
+        else
+            change_switch(&adviser, culprit);
+    }
+    return adviser.found;
+}
