@@ -24,15 +24,16 @@ const char *library_stem(struct arena *arena, const char *name)
 static strings external_places(struct subject *subject, const struct external *external)
 {
     strings places = {0};
+    FOR_EACH (mount, external->mounts)
+        PUSH(subject->arena, places, mount->target);
+    if (places.count)
+        return places;
+    // One in the build root needs no mounts.
     FOR_EACH (file, external->files) {
-        const char *rest = external->from ? path_below(*file, external->found_in) : NULL;
-        const char *path = rest ? path_join(subject->arena, external->layout.prefix, rest) : *file;
-        const struct view_file *found = view_find(&subject->loader->view, path);
+        const struct view_file *found = view_find(&subject->loader->view, *file);
         if (found)
             PUSH(subject->arena, places, found->path);
     }
-    FOR_EACH (mount, external->mounts)
-        PUSH(subject->arena, places, mount->target);
     return places;
 }
 

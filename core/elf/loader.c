@@ -123,13 +123,19 @@ static const struct loaded *loaded_by_name(const struct closure *closure, const 
     return NULL;
 }
 
+// One file of the host can be bound at several paths.
+static bool same_file(const struct view_file *one, const struct view_file *other)
+{
+    return one && other && text_equal(one->host_path, other->host_path);
+}
+
 static const struct loaded *add_file(struct arena *arena, struct loader *loader,
                                      struct closure *closure, const struct loaded *parent,
                                      const char *path)
 {
     const struct view_file *file = view_find(&loader->view, path);
     FOR_EACH (known, closure->files)
-        if ((*known)->file == file)
+        if (same_file((*known)->file, file))
             return *known;
     const struct elf_file *elf = parse(loader, file);
     if (!elf)
@@ -147,7 +153,7 @@ static void add_link(struct arena *arena, struct loader *loader, struct closure 
     const char *path = loader_search(arena, loader, from, name);
     if (path && !link.to)
         link.to = add_file(arena, loader, closure, from, path);
-    else if (path && view_find(&loader->view, path) != link.to->file)
+    else if (path && !same_file(view_find(&loader->view, path), link.to->file))
         link.shadowed = view_find(&loader->view, path);
     PUSH(arena, closure->links, link);
 }
