@@ -2,13 +2,12 @@
 summary "Mellanox's Fabric Collective Accelerator, hcoll's forerunner"
 license "LicenseRef-Mellanox-Proprietary"
 
+-- Its version comes from the RPM database, or from `version` in the variant.
 installed {
   prefixes = "/opt/mellanox/fca",
   headers = "fca/fca_api.h",
   libraries = "libfca.so",
   files = { "{include}/fca", "{include}/fca_core", "etc" },
-  version_file = "fca/fca_version.h",
-  version = function(header) return macro(header, "FCA_VERNO_MAJOR") .. "." .. macro(header, "FCA_VERNO_MINOR") end,
   rpm = "fca",
 }
 
