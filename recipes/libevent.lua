@@ -24,7 +24,7 @@ smoke_test [[
   echo '#include <event2/event.h>
         #include <event2/thread.h>
         int main(void) { return evthread_use_pthreads() || !event_base_new(); }' > threads.c
-  $CC -I"$PREFIX/include" threads.c -L"$PREFIX/lib" -Wl,-rpath,"$PREFIX/lib" -levent_pthreads -levent_core
+  $CC $CPPFLAGS threads.c $LDFLAGS -levent_pthreads -levent_core
   ./a.out
 ]]
 

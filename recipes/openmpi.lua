@@ -55,15 +55,15 @@ feature "romio" {
 
 -- configure can end in "CUDA support: no" and carry on, so ask the result.
 local built_with_cuda = [[
-  "$PREFIX/bin/ompi_info" --parsable --all | grep -q mpi_built_with_cuda_support:value:true
+  ompi_info --parsable --all | grep -q mpi_built_with_cuda_support:value:true
 ]]
 feature "cuda" {
   about = "buffers in NVIDIA GPU memory", when = ">=1.7 <5",
-  on = "--with-cuda={cuda.include}/..", off = "--without-cuda", proof_command = built_with_cuda,
+  on = "--with-cuda={cuda.prefix}", off = "--without-cuda", proof_command = built_with_cuda,
 }
 feature "cuda" {
   about = "buffers in NVIDIA GPU memory", when = ">=5",
-  on = { "--with-cuda={cuda.include}/..", "--with-cuda-libdir={cuda.stubs}" }, off = "--without-cuda",
+  on = { "--with-cuda={cuda.prefix}", "--with-cuda-libdir={cuda.stubs}" }, off = "--without-cuda",
   proof = "lib/openmpi/mca_accelerator_cuda.so", proof_command = built_with_cuda,
 }
 
@@ -184,8 +184,8 @@ smoke_test [[
           MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
           return MPI_Finalize() || ranks != 2;
         }' > ranks.c
-  "$PREFIX/bin/mpicc" ranks.c -o ranks
-  "$PREFIX/bin/mpirun" --oversubscribe --bind-to none --mca plm_rsh_agent false --mca pml ob1 -n 2 ./ranks
+  mpicc ranks.c -o ranks
+  mpirun --oversubscribe --bind-to none --mca plm_rsh_agent false --mca pml ob1 -n 2 ./ranks
 ]]
 
 -- Network policy

@@ -7,7 +7,7 @@ feature "munge" {
   about = "authenticate clients with MUNGE",
   on = "--with-munge", off = "--without-munge",
   proof_command = [[
-    test -e "$PREFIX/lib/pmix/mca_psec_munge.so" || "$PREFIX/bin/pmix_info" | grep -q 'psec: munge'
+    test -e "$PREFIX/lib/pmix/mca_psec_munge.so" || pmix_info | grep -q 'psec: munge'
   ]],
 }
 
@@ -39,7 +39,7 @@ function build(b)
   b:autotools()
 end
 
-smoke_test [[ "$PREFIX/bin/pmix_info" | grep -q 'psec: native' ]] { when = ">=3" }
+smoke_test [[ pmix_info | grep -q 'psec: native' ]] { when = ">=3" }
 
 network_settings { file = "etc/pmix-mca-params.conf" }
 -- It listens on loopback, unless remote tools are allowed.

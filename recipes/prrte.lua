@@ -23,7 +23,7 @@ function build(b)
   b:autotools()
 end
 
-smoke_test [[ test "$("$PREFIX/bin/prterun" --map-by :oversubscribe -n 2 echo up | grep -c up)" = 2 ]]
+smoke_test [[ test "$(prterun --map-by :oversubscribe -n 2 echo up | grep -c up)" = 2 ]]
 
 network_settings { file = "etc/prte-mca-params.conf" }
 network_path "oob/tcp" { ports = "ip", deny = "prte_if_exclude={ports}" }

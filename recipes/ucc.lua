@@ -31,7 +31,7 @@ end
 
 subpackage "cuda" { summary = "CUDA components for UCC", feature = "cuda", files = "lib/ucc/*_cuda*" }
 
-smoke_test [[ "$PREFIX/bin/ucc_info" -v ]]
+smoke_test [[ ucc_info -v ]]
 
 local function upstream(version)
   return ("https://github.com/openucx/ucc/archive/refs/tags/v%s.tar.gz"):format(version)

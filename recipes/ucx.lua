@@ -17,13 +17,13 @@ feature "verbs" {
 }
 feature "cuda" {
   about = "buffers in NVIDIA GPU memory",
-  on = "--with-cuda={cuda.include}/..", off = "--without-cuda",
+  on = "--with-cuda={cuda.prefix}", off = "--without-cuda",
   proof = { "lib/ucx/libuct_cuda.so*", "lib/ucx/libucm_cuda.so*" },
 }
 feature "mt" {
   about = "calls from several threads at once", default = true,
   on = "--enable-mt", off = "--disable-mt",
-  proof_command = [["$PREFIX/bin/ucx_info" -b | grep -Eq 'ENABLE_MT +1']],
+  proof_command = [[ucx_info -b | grep -Eq 'ENABLE_MT +1']],
 }
 
 depends "cuda" { when = "+cuda" }
@@ -69,8 +69,8 @@ subpackage "ib" {
 }
 subpackage "cuda" { summary = "CUDA transports for UCX", feature = "cuda", files = "lib/ucx/*_cuda*" }
 
-smoke_test [[ UCX_TLS=self "$PREFIX/bin/ucx_perftest" -l -t tag_lat -n 10 ]] { when = ">=1.12" }
-smoke_test [[ "$PREFIX/bin/ucx_info" -d | grep -q 'Transport: posix' ]]
+smoke_test [[ UCX_TLS=self ucx_perftest -l -t tag_lat -n 10 ]] { when = ">=1.12" }
+smoke_test [[ ucx_info -d | grep -q 'Transport: posix' ]]
 
 network_settings { environment = true }
 network_settings { environment = true, file = "etc/ucx/ucx.conf", when = ">=1.11" }

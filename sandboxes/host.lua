@@ -87,3 +87,10 @@ provides "json-c" {
   libraries = "libjson-c.so.*", headers = "json-c/json.h",
 }
 provides "lua" { debian = "liblua5.4-dev", el = "lua-devel", suse = "lua53-devel", libraries = "liblua*.so*" }
+
+-- No recipe asks for these. Vendor libraries need them, and `doctor` names the package that is missing.
+provides "ibnetdisc" {
+  debian = "libibnetdisc5", el = "infiniband-diags", suse = "libibnetdisc5", libraries = "libibnetdisc.so.*",
+}
+provides "ibmad" { debian = "libibmad5", el = "infiniband-diags", suse = "libibmad5", libraries = "libibmad.so.*" }
+provides "ibumad" { debian = "libibumad3", el = "libibumad", suse = "libibumad3", libraries = "libibumad.so.*" }
