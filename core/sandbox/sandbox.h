@@ -5,6 +5,8 @@
 #include "model/root.h"
 #include "util/process.h"
 
+#define SANDBOX_PATH "/usr/bin:/bin:/usr/sbin:/sbin"
+
 struct sandbox {
     const struct build_root *root;
     bool isolated; // false for --isolation none

@@ -1,0 +1,117 @@
+#include "build/compile.h"
+
+#include "build/intake.h"
+#include "build/workspace.h"
+#include "diagnose/diagnose.h"
+#include "store/store.h"
+#include "util/file.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+// Of a failed step's output, this much of the end is searched for the cause.
+enum { DIAGNOSED_BYTES = 64 << 20 };
+
+struct compilation {
+    const struct workplace *place;
+    const struct job *job;
+    const char *workspace;
+    struct sandbox sandbox;
+    int log;
+};
+
+static bool log_text(const struct compilation *it, const char *text, struct error *error)
+{
+    return fd_write_all(it->log, text, strlen(text)) ||
+           error_errno(error, "cannot write %s", it->job->log);
+}
+
+static bool fail(const struct compilation *it, const char *phase, const char *cause,
+                 struct error *error)
+{
+    const struct node *node = it->job->node;
+    return error_set(error, ERROR_FAILED,
+                     "%s %s failed in %s\n    %s\n  log:  %s\n  tree: %s\n"
+                     "  To look around, put `shell %s` in place of this command's name.",
+                     node->id, node->version, phase, cause, it->job->log, it->workspace, node->id);
+}
+
+static const char *output_since(const struct compilation *it, off_t start)
+{
+    struct buffer output = {.arena = it->place->arena};
+    off_t end = lseek(it->log, 0, SEEK_END);
+    if (lseek(it->log, end - start > DIAGNOSED_BYTES ? end - DIAGNOSED_BYTES : start, SEEK_SET) >= 0)
+        fd_read_all(it->log, &output);
+    for (size_t i = 0; i < output.length; i++)
+        if (!output.data[i])
+            output.data[i] = ' ';
+    return buffer_text(&output);
+}
+
+static bool run_step(const struct compilation *it, const struct step *step, const char *phase,
+                     struct error *error)
+{
+    struct arena *arena = it->place->arena;
+    if (!log_text(it, text_format(arena, "\n==> %s\n%s\n\n", phase, step->script), error))
+        return false;
+    off_t start = lseek(it->log, 0, SEEK_END);
+    struct process_result result;
+    if (!sandbox_run_script(arena, &it->sandbox, step->script, &result, error))
+        return false;
+    if (result.status == 0)
+        return true;
+    strings lines = diagnose_step(arena, output_since(it, start), it->workspace);
+    if (!lines.count)
+        PUSH(arena, lines, "the step printed nothing");
+    return fail(it, text_format(arena, "%s (exit code %d)", phase, result.status),
+                strings_join(arena, lines, "\n    "), error);
+}
+
+static bool run_steps(const struct compilation *it, struct error *error)
+{
+    struct arena *arena = it->place->arena;
+    const struct job *job = it->job;
+    if (!log_text(it,
+                  text_format(arena, "==> %s %s, key %s\n%s\n", job->node->id, job->node->version,
+                              job->key, strings_join(arena, job->environment, "\n")),
+                  error))
+        return false;
+    const char *shown = NULL;
+    size_t patches = 0;
+    FOR_EACH (step, job->steps) {
+        const char *phase = step->phase;
+        if (text_equal(phase, "patch") && patches < job->patches.count)
+            phase = text_format(arena, "patch %s", path_name(job->patches.items[patches++]->path));
+        if (!text_equal(phase, shown))
+            progress_report(it->place->progress, PROGRESS_PHASE, job->node->id, "%s", phase);
+        shown = phase;
+        if (!run_step(it, step, phase, error))
+            return false;
+    }
+    return intake_stage(arena, job, path_join(arena, it->workspace, "stage"), error) ||
+           fail(it, "install", error->text, error);
+}
+
+bool compile_job(const struct workplace *place, const struct plan *plan, const struct job *job,
+                 struct error *error)
+{
+    struct arena *arena = place->arena;
+    AUTO_FD int lock = store_lock(job->entry, place->progress, place->subject, error);
+    if (lock < 0 || path_exists(job->entry))
+        return lock >= 0;
+    progress_report(place->progress, PROGRESS_PHASE, place->subject, "unpack");
+    if (!workspace_create(arena, plan, job, error) ||
+        !folder_create(path_parent(arena, job->log), error))
+        return false;
+    AUTO_FD int log = open(job->log, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+    if (log < 0)
+        return error_errno(error, "cannot write %s", job->log);
+    struct compilation it = {place, job, workspace_path(arena, plan, job),
+                             workspace_sandbox(arena, plan, job), log};
+    it.sandbox.log = job->log;
+    PUSH(arena, it.sandbox.environment, place->make_flags);
+    return run_steps(&it, error) && tree_remove(it.workspace, error);
+}

@@ -1,0 +1,108 @@
+#include "plan/environment.h"
+
+#include "model/placeholder.h"
+#include "sandbox/sandbox.h"
+
+struct variables {
+    strings cflags, cxxflags, fcflags, cppflags, ldflags;
+    strings path, pkg_config_path, cmake_prefix_path;
+};
+
+static void add_compiler_flags(struct arena *arena, const struct request *request,
+                               struct variables *it)
+{
+    const char *arch = request->target.arch, *cpu = request->cpu;
+    if (!cpu && text_equal(arch, "x86_64"))
+        cpu = "x86-64";
+    const char *flags =
+        cpu ? text_format(arena, "-O2 -m%s=%s", text_starts(arch, "ppc") ? "cpu" : "arch", cpu)
+            : "-O2";
+    PUSH(arena, it->cflags, flags);
+    PUSH(arena, it->cxxflags, flags);
+    PUSH(arena, it->fcflags, flags);
+}
+
+static void add_library(struct arena *arena, const struct layout *layout, struct variables *it)
+{
+    if (!layout->implicit) {
+        strings_add_once(arena, &it->cppflags, text_format(arena, "-I%s", layout->include));
+        strings_add_once(arena, &it->ldflags, text_format(arena, "-L%s", layout->lib));
+        strings_add_once(arena, &it->pkg_config_path,
+                         text_format(arena, "%s/pkgconfig", layout->lib));
+        strings_add_once(arena, &it->pkg_config_path,
+                         text_format(arena, "%s/share/pkgconfig", layout->prefix));
+        strings_add_once(arena, &it->cmake_prefix_path, layout->prefix);
+    }
+    if (layout->stubs)
+        strings_add_once(arena, &it->ldflags, text_format(arena, "-L%s", layout->stubs));
+    if (layout->runpath)
+        strings_add_once(arena, &it->ldflags, text_format(arena, "-Wl,-rpath,%s", layout->runpath));
+    else if (!layout->implicit)
+        strings_add_once(arena, &it->ldflags, text_format(arena, "-Wl,-rpath-link,%s", layout->lib));
+}
+
+// A vendor's folder may hold its own copy of a library that we build.
+static node_list private_first(struct arena *arena, node_list nodes)
+{
+    node_list ordered = {0};
+    for (int external = 0; external < 2; external++)
+        FOR_EACH (node, nodes)
+            if (((*node)->external != NULL) == external)
+                PUSH(arena, ordered, *node);
+    return ordered;
+}
+
+static bool add_recipe_flags(struct arena *arena, const struct node *node, struct variables *it,
+                             struct error *error)
+{
+    FOR_EACH (flags, node->recipe->flags) {
+        const char *texts[] = {flags->cflags, flags->cxxflags, flags->fcflags, flags->cppflags,
+                               flags->ldflags};
+        strings *lists[] = {&it->cflags, &it->cxxflags, &it->fcflags, &it->cppflags, &it->ldflags};
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            if (!texts[i] || !node_matches(node, &flags->when))
+                continue;
+            const char *text = placeholders_expand(arena, node, texts[i], flags->origin, error);
+            if (!text)
+                return false;
+            PUSH(arena, *lists[i], text);
+        }
+    }
+    return true;
+}
+
+static const char *assign(struct arena *arena, const char *name, strings values, const char *gap)
+{
+    return text_format(arena, "%s=%s", name, strings_join(arena, values, gap));
+}
+
+bool environment_make(struct arena *arena, const struct request *request, const struct node *node,
+                      node_list libraries, node_list visible, strings *environment,
+                      struct error *error)
+{
+    struct variables it = {0};
+    add_compiler_flags(arena, request, &it);
+    STRINGS_ADD(arena, &it.ldflags, "-Wl,--enable-new-dtags");
+    if (node && node->layout.runpath)
+        PUSH(arena, it.ldflags, text_format(arena, "-Wl,-rpath,%s", node->layout.runpath));
+    libraries = private_first(arena, libraries);
+    FOR_EACH (library, libraries)
+        add_library(arena, &(*library)->layout, &it);
+    visible = private_first(arena, visible);
+    FOR_EACH (other, visible)
+        if (!(*other)->layout.implicit)
+            strings_add_once(arena, &it.path, text_format(arena, "%s/bin", (*other)->layout.prefix));
+    PUSH(arena, it.path, SANDBOX_PATH);
+    if (node && !add_recipe_flags(arena, node, &it, error))
+        return false;
+    STRINGS_ADD(arena, environment, "CC=gcc", "CXX=g++", "FC=gfortran",
+                assign(arena, "CFLAGS", it.cflags, " "), assign(arena, "CXXFLAGS", it.cxxflags, " "),
+                assign(arena, "FCFLAGS", it.fcflags, " "), assign(arena, "FFLAGS", it.fcflags, " "),
+                assign(arena, "CPPFLAGS", it.cppflags, " "),
+                assign(arena, "LDFLAGS", it.ldflags, " "), assign(arena, "PATH", it.path, ":"),
+                assign(arena, "PKG_CONFIG_PATH", it.pkg_config_path, ":"),
+                assign(arena, "CMAKE_PREFIX_PATH", it.cmake_prefix_path, ":"));
+    if (node)
+        PUSH(arena, *environment, text_format(arena, "PREFIX=%s", node->layout.prefix));
+    return true;
+}

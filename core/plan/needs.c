@@ -1,0 +1,36 @@
+#include "plan/needs.h"
+
+void needs_add(struct arena *arena, need_list *needs, const struct build_root *root,
+               const char *name)
+{
+    struct system_need *need = NEW(arena, struct system_need);
+    need->name = name;
+    PUSH(arena, *needs, root_describe(root, need));
+}
+
+need_list needs_of_node(struct arena *arena, const struct build_root *root, const struct node *node,
+                        const struct source *source)
+{
+    need_list needs = {0};
+    FOR_EACH (name, root->base)
+        needs_add(arena, &needs, root, *name);
+    FOR_EACH (need, node->recipe->system)
+        if (node_matches(node, &need->when))
+            PUSH(arena, needs, root_describe(root, need));
+    if (source)
+        FOR_EACH (name, source->system)
+            needs_add(arena, &needs, root, *name);
+    return needs;
+}
+
+strings needs_packages(struct arena *arena, need_list needs, const struct target *target)
+{
+    strings packages = {0};
+    FOR_EACH (need, needs) {
+        strings names = system_need_packages(arena, *need, target);
+        FOR_EACH (name, names)
+            strings_add_once(arena, &packages, *name);
+    }
+    strings_sort(&packages);
+    return packages;
+}

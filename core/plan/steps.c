@@ -1,0 +1,56 @@
+#include "plan/steps.h"
+
+#include "model/placeholder.h"
+#include "util/path.h"
+
+static bool add_expanded(struct arena *arena, const struct node *node, strings texts,
+                         struct origin origin, strings *arguments, struct error *error)
+{
+    FOR_EACH (text, texts) {
+        const char *argument = placeholders_expand(arena, node, *text, origin, error);
+        if (!argument)
+            return false;
+        PUSH(arena, *arguments, argument);
+    }
+    return true;
+}
+
+static bool configure_arguments(struct arena *arena, const struct node *node, strings *arguments,
+                                struct error *error)
+{
+    FOR_EACH (setting, node->features) {
+        const struct feature *feature =
+            recipe_feature(node->recipe, setting->name, node->version, node->target);
+        if (feature && !add_expanded(arena, node, setting->on ? feature->on : feature->off,
+                                     feature->origin, arguments, error))
+            return false;
+    }
+    FOR_EACH (flags, node->recipe->flags)
+        if (node_matches(node, &flags->when) &&
+            !add_expanded(arena, node, flags->configure, flags->origin, arguments, error))
+            return false;
+    return true;
+}
+
+bool steps_plan(struct arena *arena, struct catalog *catalog, struct job *job, struct error *error)
+{
+    const struct node *node = job->node;
+    if (job->source.source->prepare)
+        PUSH(arena, job->steps, {"prepare", job->source.source->prepare});
+    FOR_EACH (patch, node->recipe->patches) {
+        if (!node_matches(node, &patch->when))
+            continue;
+        if (!path_exists(patch->path))
+            return origin_error(error, patch->origin,
+                                "there is no patch %s; its path starts at this file's folder",
+                                patch->path);
+        PUSH(arena, job->patches, patch);
+        PUSH(arena, job->steps,
+             {"patch",
+              text_format(arena, "patch --force --no-backup-if-mismatch -p%d -i /build/patches/%zu",
+                          patch->strip, job->patches.count)});
+    }
+    strings arguments = {0};
+    return configure_arguments(arena, node, &arguments, error) &&
+           catalog_steps(catalog, node, arguments, &job->steps, error);
+}

@@ -1,0 +1,141 @@
+#include "sandbox/system.h"
+
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/map.h"
+#include "util/path.h"
+#include "util/process.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+struct installed_package {
+    const char *name, *version;
+    const char *provides, *requirements; // lists with commas; '|' parts alternatives
+};
+
+struct system_packages {
+    struct map by_name; // and by all that a package provides
+};
+
+// One line a package, with a letter before each field so that none is empty.
+static strings query(struct arena *arena, const struct target *target)
+{
+    strings command = {0};
+    if (text_equal(target->family, "debian"))
+        STRINGS_ADD(arena, &command, "dpkg-query", "-W", "-f",
+                    "${db:Status-Status}\tN${Package}\tV${Version}\tP${Provides}"
+                    "\tR${Pre-Depends},${Depends}\n");
+    else
+        STRINGS_ADD(arena, &command, "rpm", "-qa", "--qf",
+                    "installed\tN%{NAME}\tV%{EVR}\tP[%{PROVIDENAME},]\tR[%{REQUIRENAME},]\n");
+    return command;
+}
+
+static const char *database_stamp(struct arena *arena)
+{
+    static const char *const files[] = {"/var/lib/dpkg/status", "/var/lib/rpm/Packages",
+                                        "/var/lib/rpm/Packages.db", "/var/lib/rpm/rpmdb.sqlite"};
+    struct buffer stamp = {.arena = arena};
+    struct stat status;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (stat(files[i], &status) == 0)
+            buffer_add(&stamp, "%lld.%ld:%lld ", (long long)status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec, (long long)status.st_size);
+    return text_format(arena, "%s\n", buffer_text(&stamp));
+}
+
+// rpm takes a second to list a host.
+static const char *cached_listing(struct arena *arena, const struct target *target,
+                                  const char *home, struct error *error)
+{
+    struct utsname host = {0};
+    uname(&host);
+    const char *cache = text_format(arena, "%s/hosts/%.16s", home, hash_text(arena, host.nodename));
+    const char *stamp = database_stamp(arena);
+    AUTO_ERROR struct error ignored = {0};
+    const char *listing = file_read(arena, cache, NULL, &ignored);
+    if (listing && *stamp != '\n' && text_starts(listing, stamp))
+        return listing;
+    listing = process_output(arena, &(struct process){.arguments = query(arena, target)}, error);
+    if (listing)
+        file_write(cache, text_format(arena, "%s%s", stamp, listing), &ignored);
+    return listing;
+}
+
+// Without the version of "a (>= 1)" or the architecture of "a:any". RPM's "a(b:c)" stays whole.
+static const char *bare_name(struct arena *arena, const char *text)
+{
+    text += strspn(text, " ");
+    size_t length = strcspn(text, " ");
+    return text_slice(arena, text, memchr(text, '(', length) ? length : strcspn(text, " :"));
+}
+
+const struct system_packages *system_packages_read(struct arena *arena, const struct target *target,
+                                                   const char *home, struct error *error)
+{
+    const char *listing = cached_listing(arena, target, home, error);
+    if (!listing)
+        return NULL;
+    struct system_packages *installed = NEW(arena, struct system_packages);
+    VECTOR(struct installed_package) packages = {0};
+    strings lines = text_split(arena, listing, "\n");
+    strings_sort(&lines);
+    FOR_EACH (line, lines) {
+        strings fields = text_split(arena, *line, "\t");
+        if (fields.count == 5 &&
+            (text_starts(*line, "installed") || text_starts(*line, "triggers")))
+            PUSH(arena, packages,
+                 {fields.items[1] + 1, fields.items[2] + 1, fields.items[3] + 1,
+                  fields.items[4] + 1});
+    }
+    FOR_EACH (package, packages)
+        map_put(arena, &installed->by_name, package->name, package);
+    FOR_EACH (package, packages) {
+        strings provided = text_split(arena, package->provides, ",");
+        FOR_EACH (text, provided) {
+            const char *name = bare_name(arena, *text);
+            if (!map_get(&installed->by_name, name))
+                map_put(arena, &installed->by_name, name, package);
+        }
+    }
+    return installed;
+}
+
+bool system_has(const struct system_packages *installed, const char *package)
+{
+    return map_get(&installed->by_name, package);
+}
+
+static const struct installed_package *
+first_installed(struct arena *arena, const struct system_packages *installed, const char *wanted)
+{
+    strings alternatives = text_split(arena, wanted, "|");
+    FOR_EACH (text, alternatives) {
+        const struct installed_package *package =
+            map_get(&installed->by_name, bare_name(arena, *text));
+        if (package)
+            return package;
+    }
+    return NULL;
+}
+
+strings system_versions(struct arena *arena, const struct system_packages *installed,
+                        strings packages)
+{
+    AUTO_ARENA struct arena *work = arena_new();
+    strings versions = {0}, wanted = {0};
+    struct map seen = {0};
+    strings_add_all(work, &wanted, packages);
+    for (size_t i = 0; i < wanted.count; i++) {
+        const struct installed_package *package = first_installed(work, installed, wanted.items[i]);
+        if (!package || map_get(&seen, package->name))
+            continue;
+        map_put(work, &seen, package->name, package);
+        PUSH(arena, versions, text_format(arena, "%s %s", package->name, package->version));
+        strings_add_all(work, &wanted, text_split(work, package->requirements, ","));
+    }
+    strings_sort(&versions);
+    return versions;
+}
