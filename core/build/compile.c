@@ -43,7 +43,8 @@ static const char *output_since(const struct compilation *it, off_t start)
 {
     struct buffer output = {.arena = it->place->arena};
     off_t end = lseek(it->log, 0, SEEK_END);
-    if (lseek(it->log, end - start > DIAGNOSED_BYTES ? end - DIAGNOSED_BYTES : start, SEEK_SET) >= 0)
+    if (lseek(it->log, end - start > DIAGNOSED_BYTES ? end - DIAGNOSED_BYTES : start, SEEK_SET) >=
+        0)
         fd_read_all(it->log, &output);
     for (size_t i = 0; i < output.length; i++)
         if (!output.data[i])

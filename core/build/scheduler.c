@@ -58,9 +58,9 @@ static void start_tasks(struct scheduler *it)
         jobserver_refill(&it->jobserver);
     while (wants_token(it) && jobserver_take(&it->jobserver)) {
         struct worker worker;
-        it->failed = !worker_start(it->arena, take_longest_chain(&it->ready),
-                                   jobserver_variable(it->arena, &it->jobserver), &worker,
-                                   it->error);
+        it->failed =
+            !worker_start(it->arena, take_longest_chain(&it->ready),
+                          jobserver_variable(it->arena, &it->jobserver), &worker, it->error);
         if (!it->failed)
             PUSH(it->arena, it->running, worker);
     }

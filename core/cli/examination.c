@@ -32,8 +32,7 @@ static const struct source *likely_source(const struct session *session, const s
     return node->release->sources.count == 1 ? node->release->sources.items : NULL;
 }
 
-bool examination_make(struct session *session, struct examination *examination,
-                      struct error *error)
+bool examination_make(struct session *session, struct examination *examination, struct error *error)
 {
     struct arena *arena = session->arena;
     const struct options *options = &session->options;
@@ -42,12 +41,12 @@ bool examination_make(struct session *session, struct examination *examination,
     *examination = (struct examination){
         .catalog = session->catalog,
         .graph = &session->graph,
-        .root = catalog_sandbox(session->catalog, options->sandbox ? options->sandbox : "host",
-                                error),
+        .root =
+            catalog_sandbox(session->catalog, options->sandbox ? options->sandbox : "host", error),
         .home = session->home,
         .scratch = options->scratch
-                       ? text_format(arena, "%s/hpcbuild-%u", path_absolute(arena, options->scratch),
-                                     (unsigned)geteuid())
+                       ? text_format(arena, "%s/hpcbuild-%u",
+                                     path_absolute(arena, options->scratch), (unsigned)geteuid())
                        : path_join(arena, session->home, "scratch"),
         .isolated = !text_equal(options->isolation, "none"),
     };

@@ -203,6 +203,20 @@ const char *session_take_name(struct session *session, const char *command, stru
     return name;
 }
 
+const struct node *session_resolve_named(struct session *session, const char *command,
+                                         struct error *error)
+{
+    const char *word = session_take_name(session, command, error);
+    struct spec spec;
+    if (!word || !spec_parse(session->arena, word, &spec, error))
+        return NULL;
+    strings specs = {0};
+    strings_add_all(session->arena, &specs, session->options.words);
+    if (*spec.range_text || spec.features.count || (!specs.count && !session->options.variant))
+        PUSH(session->arena, specs, word);
+    return session_resolve(session, specs, error) ? session_node(session, spec.name, error) : NULL;
+}
+
 void session_print_json(struct session *session, json_t *report)
 {
     json_object_set_new(report, "format", json_integer(1));

@@ -40,5 +40,8 @@ bool session_selection(struct session *session, node_list *nodes, struct error *
 // Takes off the first word, for commands written `COMMAND NAME [SPEC...]`. NULL on failure.
 const char *session_take_name(struct session *session, const char *command, struct error *error);
 
+// The same, then resolves, with NAME as the root if there is no other, and gives its node.
+const struct node *session_resolve_named(struct session *session, const char *command,
+                                         struct error *error);
 // Prints a --json report, with "format" added, and releases it.
 void session_print_json(struct session *session, json_t *report);

@@ -5,7 +5,7 @@
 
 struct variables {
     strings cflags, cxxflags, fcflags, cppflags, ldflags;
-    strings path, pkg_config_path, cmake_prefix_path;
+    strings path, library_path, pkg_config_path, cmake_prefix_path;
 };
 
 static void add_compiler_flags(struct arena *arena, const struct request *request,
@@ -37,8 +37,12 @@ static void add_library(struct arena *arena, const struct layout *layout, struct
         strings_add_once(arena, &it->ldflags, text_format(arena, "-L%s", layout->stubs));
     if (layout->runpath)
         strings_add_once(arena, &it->ldflags, text_format(arena, "-Wl,-rpath,%s", layout->runpath));
-    else if (!layout->implicit)
-        strings_add_once(arena, &it->ldflags, text_format(arena, "-Wl,-rpath-link,%s", layout->lib));
+    // The build's copy of an external may lie elsewhere than the nodes' does.
+    if (!layout->implicit && !text_equal(layout->runpath, layout->lib)) {
+        strings_add_once(arena, &it->ldflags,
+                         text_format(arena, "-Wl,-rpath-link,%s", layout->lib));
+        strings_add_once(arena, &it->library_path, layout->lib);
+    }
 }
 
 // A vendor's folder may hold its own copy of a library that we build.
@@ -91,17 +95,21 @@ bool environment_make(struct arena *arena, const struct request *request, const 
     visible = private_first(arena, visible);
     FOR_EACH (other, visible)
         if (!(*other)->layout.implicit)
-            strings_add_once(arena, &it.path, text_format(arena, "%s/bin", (*other)->layout.prefix));
+            strings_add_once(arena, &it.path,
+                             text_format(arena, "%s/bin", (*other)->layout.prefix));
     PUSH(arena, it.path, SANDBOX_PATH);
     if (node && !add_recipe_flags(arena, node, &it, error))
         return false;
     STRINGS_ADD(arena, environment, "CC=gcc", "CXX=g++", "FC=gfortran",
-                assign(arena, "CFLAGS", it.cflags, " "), assign(arena, "CXXFLAGS", it.cxxflags, " "),
+                assign(arena, "CFLAGS", it.cflags, " "),
+                assign(arena, "CXXFLAGS", it.cxxflags, " "),
                 assign(arena, "FCFLAGS", it.fcflags, " "), assign(arena, "FFLAGS", it.fcflags, " "),
                 assign(arena, "CPPFLAGS", it.cppflags, " "),
                 assign(arena, "LDFLAGS", it.ldflags, " "), assign(arena, "PATH", it.path, ":"),
                 assign(arena, "PKG_CONFIG_PATH", it.pkg_config_path, ":"),
                 assign(arena, "CMAKE_PREFIX_PATH", it.cmake_prefix_path, ":"));
+    if (it.library_path.count)
+        PUSH(arena, *environment, assign(arena, "LD_LIBRARY_PATH", it.library_path, ":"));
     if (node)
         PUSH(arena, *environment, text_format(arena, "PREFIX=%s", node->layout.prefix));
     return true;

@@ -55,8 +55,7 @@ static void add_host_root(struct launch *launch, const struct build_root *root)
         if (path_matches_any(root->etc, *name))
             STRINGS_ADD(arena, arguments, "--ro-bind-try", path, path);
     }
-    add_file(launch, "/etc/passwd",
-             "root:x:0:0::/:/bin/sh\nbuilder:x:1000:1000::/tmp:/bin/sh\n");
+    add_file(launch, "/etc/passwd", "root:x:0:0::/:/bin/sh\nbuilder:x:1000:1000::/tmp:/bin/sh\n");
     add_file(launch, "/etc/group", "root:x:0:\nbuilder:x:1000:\n");
     add_file(launch, "/etc/hosts", "127.0.0.1 localhost hpcbuild\n");
 }
@@ -88,7 +87,8 @@ static bool prepare(void *context, struct error *error)
 static bool refuse(struct arena *arena, const struct process *process,
                    const struct process_result *result, struct error *error)
 {
-    const char *output = process->log ? file_read(arena, process->log, NULL, error) : result->errors;
+    const char *output =
+        process->log ? file_read(arena, process->log, NULL, error) : result->errors;
     strings lines = text_split(arena, output ? output : "", "\n");
     const char *said = lines.count ? lines.items[lines.count - 1] : "bwrap failed";
     if (!strstr(said, "namespace") && !strstr(said, "uid map") && !strstr(said, "not permitted"))

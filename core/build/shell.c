@@ -1,0 +1,43 @@
+#include "build/shell.h"
+
+#include "build/workspace.h"
+#include "store/store.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#include <stdlib.h>
+
+static const char *steps_script(struct arena *arena, const struct job *job)
+{
+    struct buffer script = {.arena = arena};
+    buffer_add(&script, "set -e\ncd /build/source\n");
+    FOR_EACH (step, job->steps)
+        buffer_add(&script, "\n# %s\n(\n%s\n)\n", step->phase, step->script);
+    return buffer_text(&script);
+}
+
+bool shell_open(struct arena *arena, const struct plan *plan, const struct job *job,
+                const struct progress *progress, int *status, struct error *error)
+{
+    const char *name = job->node->id, *workspace = workspace_path(arena, plan, job);
+    AUTO_FD int lock = store_lock(job->entry, NULL, name, error);
+    bool left_over = path_exists(workspace);
+    if (lock < 0 || (!left_over && !workspace_create(arena, plan, job, error)) ||
+        !file_write(path_join(arena, workspace, "steps.sh"), steps_script(arena, job), error))
+        return false;
+    progress_report(progress, PROGRESS_NOTE, name,
+                    "%s; its steps are in /build/steps.sh\n"
+                    "/build is %s, which the next build of %s replaces",
+                    left_over ? "the tree as it was left" : "freshly unpacked", workspace, name);
+    struct sandbox sandbox = workspace_sandbox(arena, plan, job);
+    sandbox.interactive = true;
+    const char *terminal = getenv("TERM");
+    STRINGS_ADD(arena, &sandbox.environment, text_format(arena, "PS1=[%s] \\w$ ", name),
+                text_format(arena, "TERM=%s", terminal ? terminal : "dumb"));
+    strings command = {0};
+    STRINGS_ADD(arena, &command, "bash", "--norc");
+    struct process_result result = {0};
+    bool ran = sandbox_run(arena, &sandbox, command, &result, error);
+    *status = result.status;
+    return ran;
+}

@@ -1,0 +1,83 @@
+#include "cli/command.h"
+#include "plan/planner.h"
+#include "util/file.h"
+#include "util/json.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <stdio.h>
+
+static const char *newest_file(struct arena *arena, const char *folder, const char *start)
+{
+    const char *newest = NULL;
+    double newest_time = 0;
+    strings names = folder_names(arena, folder);
+    FOR_EACH (name, names) {
+        const char *path = path_join(arena, folder, *name);
+        struct stat status;
+        if (!text_starts(*name, start) || stat(path, &status) != 0)
+            continue;
+        double time = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+        if (time >= newest_time) {
+            newest = path;
+            newest_time = time;
+        }
+    }
+    return newest;
+}
+
+static bool names_no_stack(const struct options *options)
+{
+    return options->words.count == 1 && name_is_valid(options->words.items[0]) &&
+           !options->variant && !options->with.count && !options->without.count &&
+           !options->externals.count;
+}
+
+static const char *find_log(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    const char *name, *start = "", *logs = path_join(arena, session->home, "logs");
+    if (names_no_stack(&session->options)) {
+        name = session->options.words.items[0];
+    } else {
+        const struct node *node = session_resolve_named(session, "log", error);
+        if (!node)
+            return NULL;
+        name = node->id;
+        start = path_name(planner_log(arena, session->home, &session->request, node, NULL));
+    }
+    const char *log = newest_file(arena, path_join(arena, logs, name), start);
+    if (log)
+        return log;
+    const char *hint = *start ? "" : text_did_you_mean(arena, name, folder_names(arena, logs));
+    error_set(error, *hint ? ERROR_INPUT : ERROR_FAILED, "%s has no log of %s%s%s", logs, name,
+              *start ? " for this stack" : "", *hint ? hint : "; `hpcbuild build` writes one");
+    return NULL;
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    const char *log = find_log(session, error);
+    if (!log)
+        return false;
+    if (session->options.json) {
+        json_t *report = json_object();
+        json_set_text(report, "log", log);
+        session_print_json(session, report);
+        return true;
+    }
+    size_t length;
+    const char *text = file_read(session->arena, log, &length, error);
+    if (text)
+        fwrite(text, 1, length, stdout);
+    return text;
+}
+
+const struct command command_log = {
+    .name = "log",
+    .arguments = "NAME [SPEC...]",
+    .summary = "print a package's latest build log",
+    .details = "With NAME alone it is the latest of any stack. --json gives the log's path.",
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_JSON,
+    .run = run,
+};

@@ -1,0 +1,39 @@
+#include "build/shell.h"
+#include "cli/building.h"
+#include "cli/command.h"
+
+static bool run(struct session *session, struct error *error)
+{
+    const struct node *node = session_resolve_named(session, "shell", error);
+    if (!node)
+        return false;
+    if (node->external)
+        return error_set(error, ERROR_INPUT, "%s is an external, so it has no build to enter",
+                         node->id);
+    PUSH(session->arena, session->options.only, node->id);
+    struct building building = {0};
+    if (!examination_make(session, &building.examination, error))
+        return false;
+    if (session->options.print_missing) {
+        building_print_missing(session, &building.examination);
+        return true;
+    }
+    if (!building_plan(session, &building, error))
+        return false;
+    const struct job *job = building.plan.jobs[node->index];
+    building.plan.jobs[node->index] = NULL;
+    int status = 0;
+    return building_run(session, &building, error) &&
+           shell_open(session->arena, &building.plan, job, &session->progress, &status, error) &&
+           status == 0;
+}
+
+const struct command command_shell = {
+    .name = "shell",
+    .arguments = "NAME [SPEC...]",
+    .summary = "open a shell in a package's build sandbox",
+    .details =
+        "Its dependencies are built first. After a failed build, the tree is as that left it.",
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_SANDBOX | OPTIONS_BUILD,
+    .run = run,
+};
