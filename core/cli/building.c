@@ -47,10 +47,10 @@ bool building_plan(struct session *session, struct building *building, struct er
     struct arena *arena = session->arena;
     struct examination *examination = &building->examination;
     struct chosen_source *sources;
-    network_file_list settings = {0};
+
     announce(session, examination->nodes);
     if ((plainly_unfit(examination) && !doctor_approve(examination, error)) ||
-        !network_files(arena, &session->graph, &settings, error) ||
+        !network_check(&session->graph, error) ||
         !sources_fetch(session, examination->nodes, &sources, error))
         return false;
     // A fallback source may need more tools.
