@@ -1,0 +1,20 @@
+// The stages from a plan to a repository.
+#pragma once
+
+#include "cli/building.h"
+#include "package/repository.h"
+
+struct publishing {
+    const char *shown; // the repository's folder, as the user would write it
+    struct repository repository;
+    struct manifest previous;
+    bundle_list bundles;
+    struct edition edition;
+    bool changed;
+};
+
+// Before the builds, so that a refusal does not come after an hour's work.
+bool publishing_prepare(struct session *session, const struct building *building,
+                        struct publishing *publishing, struct error *error);
+bool publishing_run(struct session *session, const struct building *building,
+                    struct publishing *publishing, struct error *error);

@@ -1,0 +1,34 @@
+// The RPMs of one spec file, described without reading what was built.
+#pragma once
+
+#include "model/plan.h"
+#include "network/network.h"
+
+struct requirement {
+    const struct edge *edge;
+    version_range range;
+    strings features; // that the provider must have
+};
+
+struct bundle {
+    const char *name, *version;
+    const char *summary, *description, *license, *homepage; // all but `summary` may be NULL
+    long long date;
+    int release_min;
+    const struct job *job;      // NULL for the bundle of network settings
+    network_file_list settings; // what that one ships, and what a job's bundle leaves to it
+    strings features;           // those that are on
+    strings opened;             // file names that its dependents open
+    VECTOR(struct requirement) requirements;
+    strings provides, requires, conflicts; // more lines for its main package
+    const char *key;                       // 8 digits of a hash over all of this
+    int number;                            // the N of its release, once that is chosen
+};
+typedef VECTOR(struct bundle *) bundle_list;
+
+// One for each job that is no external, dependencies first, then one for the network settings.
+// `tools` names the versions of what writes the RPMs.
+bool bundles_describe(struct arena *arena, const struct plan *plan, strings tools,
+                      bundle_list *bundles, struct error *error);
+const char *bundle_release(struct arena *arena, const struct bundle *bundle,
+                           const struct target *target); // N.hKEY.DIST

@@ -1,0 +1,7 @@
+// What each RPM of a bundle provides and requires, from the files that it holds.
+#pragma once
+
+#include "package/contents.h"
+
+bool capabilities_add(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
+                      struct contents *contents, struct error *error);

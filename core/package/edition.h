@@ -1,0 +1,26 @@
+// Decides what a repository holds next: which bundles go in, under which release numbers.
+#pragma once
+
+#include "lock/lock.h"
+#include "package/bundle.h"
+#include "package/manifest.h"
+
+struct edition_request {
+    const struct manifest *present;
+    const struct manifest *previous; // only its release numbers count
+    const struct lock *lock;
+    strings only; // package names; none means all
+    strings drop; // RPM names
+    int keep;     // 0 keeps all
+};
+
+struct edition {
+    bundle_list bundles; // those to publish, numbered
+    // Its last packages stand for `bundles`, and lack their files until they are made.
+    struct manifest manifest;
+};
+
+// Fails if a package that stays current could not be installed with a new one.
+bool edition_prepare(struct arena *arena, const struct edition_request *request,
+                     bundle_list bundles, struct edition *edition, struct error *error);
+struct published *edition_entry(const struct edition *edition, size_t bundle);

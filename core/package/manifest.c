@@ -1,0 +1,131 @@
+#include "package/manifest.h"
+
+#include "util/json.h"
+#include "util/path.h"
+
+#include <string.h>
+
+enum { FORMAT = 1 };
+
+// Files are removed by these names, so none may lead out of the folder.
+static bool read_names(struct arena *arena, const json_t *array, strings *names)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *name = json_string_value(json_array_get(array, i));
+        if (!name || !*name || *name == '.' || strchr(name, '/'))
+            return false;
+        PUSH(arena, *names, text_copy(arena, name));
+    }
+    return json_is_array(array);
+}
+
+static bool read_need(struct arena *arena, json_t *value, struct published *package)
+{
+    const char *name, *from, *below;
+    json_t *intervals, *features;
+    if (json_unpack(value, "{s:s, s:o, s:o}", "name", &name, "range", &intervals, "features",
+                    &features) != 0)
+        return false;
+    struct published_need need = {.name = text_copy(arena, name)};
+    for (size_t i = 0; i < json_array_size(intervals); i++) {
+        if (json_unpack(json_array_get(intervals, i), "[ss]", &from, &below) != 0 || !*from ||
+            !*below)
+            return false;
+        PUSH(arena, need.range, {text_copy(arena, from), text_copy(arena, below)});
+    }
+    if (!read_names(arena, features, &need.features))
+        return false;
+    PUSH(arena, package->needs, need);
+    return true;
+}
+
+static bool read_package(struct arena *arena, json_t *value, struct manifest *manifest)
+{
+    struct published package = {0};
+    json_t *files, *features, *needs;
+    if (json_unpack(value, "{s:s, s:s, s:s, s:i, s:o, s:o, s:o}", "name", &package.name, "version",
+                    &package.version, "key", &package.key, "release", &package.number, "files",
+                    &files, "features", &features, "requires", &needs) != 0 ||
+        package.number < 1 || package.number > 999999999)
+        return false;
+    package.name = text_copy(arena, package.name);
+    package.version = text_copy(arena, package.version);
+    package.key = text_copy(arena, package.key);
+    for (size_t i = 0; i < json_array_size(needs); i++)
+        if (!read_need(arena, json_array_get(needs, i), &package))
+            return false;
+    if (!read_names(arena, files, &package.files) ||
+        !read_names(arena, features, &package.features))
+        return false;
+    PUSH(arena, manifest->packages, package);
+    return true;
+}
+
+bool manifest_read(struct arena *arena, const char *path, struct manifest *manifest,
+                   struct error *error)
+{
+    *manifest = (struct manifest){0};
+    if (!path_exists(path))
+        return true;
+    json_auto_t *top = json_read_versioned(path, "repository record", FORMAT, error);
+    if (!top)
+        return false;
+    const json_t *packages = json_object_get(top, "packages");
+    manifest->revision = json_integer_value(json_object_get(top, "revision"));
+    manifest->index_digest = text_copy(arena, json_text(top, "repomd_sha256"));
+    bool sound = json_is_array(packages) &&
+                 read_names(arena, json_object_get(top, "repodata"), &manifest->metadata);
+    for (size_t i = 0; sound && i < json_array_size(packages); i++)
+        sound = read_package(arena, json_array_get(packages, i), manifest);
+    return sound || error_set(error, ERROR_INPUT,
+                              "%s: this is not as hpcbuild wrote it; restore it from a copy of "
+                              "the repository, or publish to a new --out",
+                              path);
+}
+
+static json_t *package_json(const struct published *package)
+{
+    json_t *needs = json_array();
+    FOR_EACH (need, package->needs) {
+        json_t *intervals = json_array();
+        FOR_EACH (interval, need->range)
+            json_array_append_new(intervals, json_pack("[ss]", interval->from, interval->below));
+        json_array_append_new(needs,
+                              json_pack("{s:s, s:o, s:o}", "name", need->name, "range", intervals,
+                                        "features", json_strings(need->features)));
+    }
+    return json_pack("{s:s, s:s, s:s, s:i, s:o, s:o, s:o}", "name", package->name, "version",
+                     package->version, "key", package->key, "release", package->number, "files",
+                     json_strings(package->files), "features", json_strings(package->features),
+                     "requires", needs);
+}
+
+bool manifest_write(const struct manifest *manifest, const char *path, struct error *error)
+{
+    json_t *packages = json_array();
+    FOR_EACH (package, manifest->packages)
+        json_array_append_new(packages, package_json(package));
+    json_auto_t *top =
+        json_pack("{s:i, s:o, s:I, s:s, s:o}", "format", FORMAT, "packages", packages, "revision",
+                  (json_int_t)manifest->revision, "repomd_sha256", manifest->index_digest,
+                  "repodata", json_strings(manifest->metadata));
+    return json_write(path, top, error);
+}
+
+const struct published *manifest_current(const struct manifest *manifest, const char *name)
+{
+    const struct published *current = NULL;
+    FOR_EACH (package, manifest->packages)
+        if (text_equal(package->name, name))
+            current = package;
+    return current;
+}
+
+strings manifest_files(struct arena *arena, const struct manifest *manifest)
+{
+    strings files = {0};
+    FOR_EACH (package, manifest->packages)
+        strings_add_all(arena, &files, package->files);
+    strings_sort(&files);
+    return files;
+}

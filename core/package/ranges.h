@@ -1,0 +1,11 @@
+// The versions of another package that a package may be installed with.
+#pragma once
+
+#include "model/graph.h"
+
+// The provider's ABI promise about the version built against, cut by both recipes' constraints.
+version_range edge_range(struct arena *arena, const struct node *node, const struct edge *edge);
+// The versions of `other`, with its present features, that either recipe refuses beside `node`.
+version_range refused_range(struct arena *arena, const struct node *node, const struct node *other);
+// As RPM writes it: "(a >= 1.13~ with a < 2~)", with `or` across holes.
+const char *range_rpm_text(struct arena *arena, const char *name, int epoch, version_range range);

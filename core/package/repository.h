@@ -1,0 +1,19 @@
+// A folder of RPMs with the metadata that dnf and zypper read.
+#pragma once
+
+#include "package/edition.h"
+
+struct repository {
+    const char *folder; // absolute
+    const char *name;   // the variant
+    struct manifest manifest;
+};
+
+// Copies in the edition's RPMs, which the store has, then switches to it by renaming repomd.xml.
+// `changed` is false if it held just that already.
+bool repository_publish(struct arena *arena, const struct repository *repository,
+                        const struct plan *plan, struct edition *edition, bool *changed,
+                        struct error *error);
+// The .repo file, and the copy of the lock.
+bool repository_describe(struct arena *arena, const struct repository *repository,
+                         const char *lock_text, struct error *error);

@@ -1,0 +1,10 @@
+// Writes a numbered bundle's RPMs into the store, with the build root's own rpmbuild.
+#pragma once
+
+#include "package/bundle.h"
+
+const char *rpmbuild_entry(struct arena *arena, const struct plan *plan,
+                           const struct bundle *bundle);
+bool rpmbuild_run(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
+                  struct error *error);
+strings rpmbuild_files(struct arena *arena, const char *entry); // names, sorted

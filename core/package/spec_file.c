@@ -1,0 +1,91 @@
+#include "package/spec_file.h"
+
+#include <string.h>
+
+// The files are packaged as they were audited, and nothing of the host or the clock gets in.
+static const char preamble[] = "%global use_source_date_epoch_as_buildtime 1\n"
+                               "%global clamp_mtime_to_source_date_epoch 1\n"
+                               "%global source_date_epoch_from_changelog 0\n"
+                               "%global _buildhost hpcbuild\n"
+                               "%global __spec_install_post %{nil}\n"
+                               "%global __check_files %{nil}\n"
+                               "%global debug_package %{nil}\n"
+                               "%global _build_id_links none\n"
+                               "%global _binary_payload w6.gzdio\n"
+                               "%global _binary_filedigest_algorithm 8\n"
+                               "%global optflags none\n"
+                               "%global __requires_exclude_from /(pkgconfig|cmake|share)/\n";
+
+static const char *one_line(struct arena *arena, const char *text, const char *gap)
+{
+    strings words = text_split(arena, text, " \t\r\n\f\v");
+    const char *line = words.count ? strings_join(arena, words, gap) : "-";
+    // At the end of a line, a backslash would join it to the next.
+    return text_format(arena, "%s%s", text_replace(arena, line, "%", "%%"),
+                       text_ends(line, "\\") ? " " : "");
+}
+
+static void add_description(struct buffer *spec, const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        const char *line = text_slice(spec->arena, text, length);
+        char first = line[strspn(line, " \t\r\f\v")];
+        // Even escaped, these would start a section or a comment. A no-break space keeps them text.
+        buffer_add(spec, "%s%s%s\n", first == '%' || first == '#' ? "\u00a0" : "",
+                   text_replace(spec->arena, line, "%", "%%"), text_ends(line, "\\") ? " " : "");
+        text += length + (text[length] == '\n');
+    }
+}
+
+static void add_tags(struct buffer *spec, const char *tag, strings values)
+{
+    FOR_EACH (value, values)
+        buffer_add(spec, "%s: %s\n", tag, *value);
+}
+
+static void add_filter(struct buffer *spec, strings sonames)
+{
+    if (!sonames.count)
+        return;
+    // Macro expansion would eat backslashes.
+    const char *names = strings_join(spec->arena, sonames, "|");
+    names = text_replace(spec->arena, text_replace(spec->arena, names, ".", "[.]"), "+", "[+]");
+    buffer_add(spec, "%%global __requires_exclude ^(%s)([(]|$)\n", names);
+}
+
+static void add_main_tags(struct buffer *spec, const struct bundle *bundle,
+                          const struct target *target)
+{
+    struct arena *arena = spec->arena;
+    buffer_add(spec, "\nName: %s\nVersion: %s\nRelease: %s\nLicense: %s\n", bundle->name,
+               bundle->version, bundle_release(arena, bundle, target),
+               one_line(arena, bundle->license ? bundle->license : "Unspecified", " "));
+    if (bundle->homepage)
+        buffer_add(spec, "URL: %s\n", one_line(arena, bundle->homepage, "%20"));
+    add_tags(spec, "Conflicts", bundle->conflicts);
+}
+
+const char *spec_file_text(struct arena *arena, const struct bundle *bundle,
+                           const struct contents *contents, const struct target *target)
+{
+    struct buffer spec = {.arena = arena};
+    buffer_add(&spec, "%s%%global _target_platform %s-linux\n", preamble, target->arch);
+    add_filter(&spec, contents->foreign_sonames);
+    add_main_tags(&spec, bundle, target);
+    FOR_EACH (part, contents->parts) {
+        bool first = part == contents->parts.items;
+        if (!first)
+            buffer_add(&spec, "\n%%package -n %s\n", part->name);
+        buffer_add(&spec, "Summary: %s\nAutoProv: no\n", one_line(arena, part->summary, " "));
+        add_tags(&spec, "Provides", part->provides);
+        add_tags(&spec, "Requires", part->requires);
+        add_tags(&spec, "Recommends", part->recommends);
+        buffer_add(&spec, "\n%%description -n %s\n", part->name);
+        add_description(&spec, first && bundle->description ? bundle->description : part->summary);
+    }
+    FOR_EACH (part, contents->parts)
+        buffer_add(&spec, "\n%%files -n %s\n%%defattr(-,root,root,-)\n%s\n", part->name,
+                   strings_join(arena, part->file_lines, "\n"));
+    return buffer_text(&spec);
+}
