@@ -40,8 +40,10 @@ end
 ---@return string
 function declare.locate(message)
   if type(message) ~= "string" then message = "error() was called without a text" end
+  message = message:sub(1, 1000):gsub("stack overflow$", "%0; is there an endless recursion?")
   local number, rest = message:match("^file#(%d+)(:.*)")
-  if number then return files[tonumber(number)].name .. rest end
+  local named = number and files[tonumber(number)]
+  if named then return named.name .. rest end
   local file, line = caller()
   if not file then return message end
   return ("%s:%d: %s"):format(file.name, line, message:gsub("^[^\n]-%.lua:%d+: ", ""))
@@ -62,6 +64,7 @@ end
 local function add(name)
   if not reading then error(("'%s' cannot be used inside a function"):format(name), 0) end
   local file, line = caller()
+  if not file then error(("drop the 'return' before %s"):format(name), 0) end
   local declaration = { word = name, file = file, line = line }
   reading.found[#reading.found + 1] = declaration
   return declaration
@@ -162,6 +165,12 @@ function declare.file(kind, text, name, folder)
     fault = fault:gsub(": .*", ': a typographic quote or dash; retype it as plain " or -')
   elseif fault:find("near '#'", 1, true) then
     fault = fault .. "; a comment starts with --"
+  elseif fault:find("near '%d") then
+    fault = fault .. "; a version goes in quotes"
+  elseif fault:find("'}' expected", 1, true) then
+    fault = fault .. "; is a comma missing?"
+  elseif fault:find("C stack overflow", 1, true) then
+    fault = ("file#%d:1: something in this file is nested more than about 190 deep"):format(#files)
   elseif not fault:find("^file#") then
     fault = ("file#%d:1: %s"):format(#files, fault)
   end

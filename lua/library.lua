@@ -34,7 +34,7 @@ end
 ---@return any
 local function without_address(value)
   local kind = type(value)
-  return (kind == "table" or kind == "function") and kind or value
+  return (kind == "table" or kind == "function" or kind == "userdata") and kind or value
 end
 
 local safe_string = pick(string, "byte char find gmatch gsub len lower match reverse sub upper")
@@ -52,6 +52,7 @@ end
 ---@param ... any
 ---@return string
 function safe_string.format(format, ...)
+  if format:gsub("%%%%", ""):find("%%[-%d]*p") then error("%p would differ between runs", 0) end
   local values = table.pack(...)
   for index = 1, values.n do values[index] = without_address(values[index]) end
   return string.format(format, table.unpack(values, 1, values.n))

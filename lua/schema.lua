@@ -15,6 +15,14 @@ function schema.sorted_keys(map)
   return keys
 end
 
+---@param map table
+---@return integer
+local function size(map)
+  local count = 0
+  for _ in pairs(map) do count = count + 1 end
+  return count
+end
+
 ---@param value any
 ---@param name string
 ---@param wanted string
@@ -23,12 +31,27 @@ local function refuse(value, name, wanted)
   if type(value) == "number" and wanted:find("text") then
     return nil, ("%s must be %s: put it in quotes"):format(name, wanted)
   end
+  if value == nil then return nil, ("%s must be %s, and is missing"):format(name, wanted) end
   return nil, ("%s must be %s, not a %s"):format(name, wanted, type(value))
+end
+
+-- A text costs Lua one pointer, but is copied each time that it is declared.
+local MOST_TEXTS <const>, MOST_MIB <const> = 20000, 2
+local texts_left, bytes_left = 0, 0
+
+---Starts the count of what one file or function declares.
+function schema.begin()
+  texts_left, bytes_left = MOST_TEXTS, MOST_MIB << 20
 end
 
 ---@type Check
 function schema.text(value, name)
   if type(value) ~= "string" then return refuse(value, name, "text") end
+  texts_left, bytes_left = texts_left - 1, bytes_left - #value
+  if texts_left < 0 or bytes_left < 0 then
+    return nil, ("stopped at the limit of %d texts or %d MiB declared; is there an endless loop?")
+      :format(MOST_TEXTS, MOST_MIB)
+  end
   if not utf8.len(value) or value:find("\0", 1, true) then
     return nil, name .. " is not UTF-8 text; save the file as UTF-8"
   end
@@ -46,7 +69,7 @@ function schema.texts(value, name)
     if not text then return nil, fault end
     list[index] = text
   end
-  if #schema.sorted_keys(value) ~= #list then
+  if size(value) ~= #list then
     return nil, name .. ' must be a plain list, as in { "a", "b" }'
   end
   return list
@@ -118,20 +141,17 @@ end
 ---@param fields table<string, Check>
 ---@return Check
 function schema.record(fields)
-  local order = schema.sorted_keys(fields)
   return function(value, name)
     if type(value) ~= "table" then return refuse(value, name, "given fields in { }") end
-    for key in pairs(value) do
+    local plain, first_key, first_fault = {}, nil, nil
+    for key, given in pairs(value) do
       if not fields[key] then return nil, unknown_field(value, fields, name) end
+      local checked, fault = fields[key](given, key)
+      plain[key] = checked
+      -- The order of pairs varies between runs, and the message must not.
+      if fault and (not first_key or key < first_key) then first_key, first_fault = key, fault end
     end
-    local plain = {}
-    for _, key in ipairs(order) do
-      if value[key] ~= nil then
-        local checked, fault = fields[key](value[key], key)
-        if fault then return nil, fault end
-        plain[key] = checked
-      end
-    end
+    if first_fault then return nil, first_fault end
     return plain
   end
 end
@@ -142,7 +162,9 @@ end
 function schema.records(check)
   return function(value, name)
     local list = {}
-    for index, item in ipairs(type(value) == "table" and value[1] and value or { value }) do
+    local items = type(value) == "table" and value[1] and value or { value }
+    if size(items) ~= #items then return nil, name .. " is either one { ... } or a list of them" end
+    for index, item in ipairs(items) do
       local plain, fault = check(item, name)
       if fault then return nil, fault end
       list[index] = plain

@@ -40,9 +40,11 @@ const char *placeholders_expand(struct arena *arena, const struct node *node, co
 {
     struct buffer out = {.arena = arena};
     for (const char *at = text; *at; at++) {
-        const char *end = *at == '{' && (at == text || at[-1] != '$') ? strchr(at, '}') : NULL;
-        strings parts =
-            text_split(arena, end ? text_slice(arena, at + 1, (size_t)(end - at - 1)) : "", ".");
+        const char *end =
+            *at == '{' && (at == text || at[-1] != '$') ? strpbrk(at + 1, "{}") : NULL;
+        strings parts = {0};
+        if (end && *end == '}')
+            parts = text_split(arena, text_slice(arena, at + 1, (size_t)(end - at - 1)), ".");
         const char *value;
         if (parts.count == 1 && text_equal(parts.items[0], "prefix")) {
             value = node->layout.prefix;

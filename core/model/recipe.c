@@ -30,6 +30,14 @@ const struct release *recipe_release(const struct recipe *recipe, const char *ve
     return NULL;
 }
 
+bool recipe_has_release_in(const struct recipe *recipe, version_range range)
+{
+    FOR_EACH (release, recipe->releases)
+        if (range_contains(range, release->version))
+            return true;
+    return false;
+}
+
 const char *edge_kind_name(enum edge_kind kind)
 {
     static const char *const names[] = {"link", "dlopen", "run", "build"};

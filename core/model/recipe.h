@@ -164,6 +164,7 @@ const struct feature *recipe_feature(const struct recipe *recipe, const char *na
                                      const char *version, const struct target *target);
 strings recipe_feature_names(struct arena *arena, const struct recipe *recipe); // sorted
 const struct release *recipe_release(const struct recipe *recipe, const char *version);
+bool recipe_has_release_in(const struct recipe *recipe, version_range range);
 const char *edge_kind_name(enum edge_kind kind);
 // An ERROR_INPUT at `origin` if the spec names a feature that no release of the recipe has.
 bool recipe_check_features(const struct recipe *recipe, const struct spec *spec,

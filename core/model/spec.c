@@ -135,12 +135,29 @@ static bool read_feature(struct parser *parser)
     return true;
 }
 
+// A misspelt test would silently never hold.
+static bool check_tests(struct parser *parser)
+{
+    struct arena *arena = parser->arena;
+    const char *arch = parser->spec->arch, *os = parser->spec->os;
+    const char *machines = "x86_64, aarch64, ppc64le, ppc64, s390x, riscv64";
+    if (arch && !strings_have(text_split(arena, machines, ", "), arch))
+        return refuse(parser, text_format(arena, "arch= takes one of %s", machines));
+    if (os && (isupper((unsigned char)*os) || text_starts(os, "rhel") || text_starts(os, "rocky") ||
+               text_starts(os, "alma") || text_starts(os, "centos") || text_starts(os, "sles")))
+        return refuse(parser, "os= takes el, debian or suse, or a release such as el9");
+    return true;
+}
+
 static bool read_test(struct parser *parser, const char **value)
 {
     if (parser->spec->name)
         return refuse(parser, "arch= and os= belong in a `when`");
+    if (*value)
+        return refuse(parser, "arch= and os= can each stand once; for 'either', declare it twice");
     *value = take_span(parser, name_length(parser->at));
-    return **value || refuse(parser, "arch= and os= need a value, as in arch=x86_64 or os=el9");
+    return **value ? check_tests(parser)
+                   : refuse(parser, "arch= and os= need a value, as in arch=x86_64 or os=el9");
 }
 
 // Spack writes name@4.1:4.3~cuda.

@@ -15,7 +15,7 @@ static size_t marker_length(const char *text)
     static const char *const markers[] = {"rc", "pre", "alpha", "beta", "a", "b"};
     for (size_t i = 0; i < COUNT_OF(markers); i++) {
         size_t length = strlen(markers[i]);
-        if (text_starts(text, markers[i]) &&
+        if (strncasecmp(text, markers[i], length) == 0 &&
             (isdigit((unsigned char)text[length]) || (length > 1 && !text[length])))
             return length;
     }
@@ -29,7 +29,7 @@ const char *version_parse(struct arena *arena, const char *text)
         !isalnum((unsigned char)text[length - 1]))
         return NULL;
     char version[2 * LONGEST_VERSION];
-    for (const char *at = text; *at; at++) {
+    for (const char *at = text, *marker_end = text; *at; at++) {
         bool separator = strchr(".-_~", *at);
         if (separator && marker_length(at + 1)) {
             version[used++] = '~';
@@ -39,7 +39,9 @@ const char *version_parse(struct arena *arena, const char *text)
             return NULL;
         if (at > text && isdigit((unsigned char)at[-1]) && marker_length(at))
             version[used++] = '~';
-        version[used++] = *at;
+        if (used && version[used - 1] == '~')
+            marker_end = at + marker_length(at);
+        version[used++] = (char)(at < marker_end ? tolower((unsigned char)*at) : *at);
     }
     return text_slice(arena, version, used);
 }

@@ -87,6 +87,14 @@ strings catalog_variant_names(const struct catalog *catalog)
     return names_below(catalog, "variants");
 }
 
+strings catalog_amended_names(const struct catalog *catalog)
+{
+    strings names = {0};
+    FOR_EACH (amendment, catalog->amendments)
+        strings_add_once(catalog->arena, &names, amendment->package);
+    return names;
+}
+
 // The first folder from `start` on that has the file, or NULL.
 static const struct folder *folder_with(const struct catalog *catalog, const struct folder *start,
                                         const char *file)

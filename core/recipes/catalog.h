@@ -26,6 +26,7 @@ const struct build_root *catalog_sandbox(struct catalog *catalog, const char *na
 
 strings catalog_recipe_names(const struct catalog *catalog); // sorted
 strings catalog_variant_names(const struct catalog *catalog);
+strings catalog_amended_names(const struct catalog *catalog); // by the variant last read
 
 // Runs the recipe's build(b), which finds `arguments` in b:autotools and b:cmake.
 bool catalog_steps(struct catalog *catalog, const struct node *node, strings arguments,

@@ -5,17 +5,18 @@
 
 #include <lauxlib.h>
 
-// Lua's errors jump past scope-bound clean-up, so these allocate from the script's own arena.
-static struct arena *arena_of(lua_State *lua)
+// Frees the last call's.
+static struct arena *fresh_arena(lua_State *lua)
 {
-    void *script;
-    lua_getallocf(lua, &script);
-    return ((struct script *)script)->arena;
+    struct script *script = *(struct script **)lua_getextraspace(lua);
+    arena_free(script->scratch);
+    script->scratch = arena_new();
+    return script->scratch;
 }
 
 static int raise_error(lua_State *lua, struct error *error)
 {
-    const char *text = text_copy(arena_of(lua), error->text);
+    const char *text = text_copy(fresh_arena(lua), error->text);
     error_clear(error);
     lua_pushstring(lua, text);
     return lua_error(lua);
@@ -29,7 +30,7 @@ static const struct node *node_argument(lua_State *lua)
 
 static int did_you_mean(lua_State *lua)
 {
-    struct arena *arena = arena_of(lua);
+    struct arena *arena = fresh_arena(lua);
     const char *word = luaL_checkstring(lua, 1);
     strings known = {0};
     for (int i = 1; lua_geti(lua, 2, i) == LUA_TSTRING; i++, lua_pop(lua, 1))
@@ -40,7 +41,7 @@ static int did_you_mean(lua_State *lua)
 
 static int quote(lua_State *lua)
 {
-    lua_pushstring(lua, text_shell_word(arena_of(lua), luaL_checkstring(lua, 1)));
+    lua_pushstring(lua, text_shell_word(fresh_arena(lua), luaL_checkstring(lua, 1)));
     return 1;
 }
 
@@ -49,7 +50,7 @@ static int matches(lua_State *lua)
     const struct node *node = node_argument(lua);
     struct error error = {0};
     struct spec when;
-    if (!when_parse(arena_of(lua), luaL_checkstring(lua, 2), &when, &error) ||
+    if (!when_parse(fresh_arena(lua), luaL_checkstring(lua, 2), &when, &error) ||
         !recipe_check_features(node->recipe, &when, (struct origin){0}, &error))
         return raise_error(lua, &error);
     lua_pushboolean(lua, node_matches(node, &when));
@@ -59,7 +60,7 @@ static int matches(lua_State *lua)
 static int expand(lua_State *lua)
 {
     struct error error = {0};
-    const char *text = placeholders_expand(arena_of(lua), node_argument(lua),
+    const char *text = placeholders_expand(fresh_arena(lua), node_argument(lua),
                                            luaL_checkstring(lua, 2), (struct origin){0}, &error);
     if (!text)
         return raise_error(lua, &error);

@@ -1,3 +1,4 @@
+#include "model/finding.h"
 #include "model/version.h"
 #include "recipes/read.h"
 #include "util/path.h"
@@ -185,7 +186,7 @@ static bool read_waiver(struct declaration *it, struct recipe *recipe)
     if (!waiver.because || (!waiver.files.count && !waiver.names.count))
         return REFUSE(it,
                       "a waiver is narrow and has a reason: give it files or names, and because");
-    if (!read_when(it, recipe, &waiver.when))
+    if (!waiver_check(&waiver, it->error) || !read_when(it, recipe, &waiver.when))
         return false;
     PUSH(it->arena, recipe->waivers, waiver);
     return true;

@@ -6,6 +6,15 @@
 #include <ctype.h>
 #include <string.h>
 
+static void drop_feature(struct arena *arena, struct spec *spec, const char *name)
+{
+    settings kept = {0};
+    FOR_EACH (feature, spec->features)
+        if (!text_equal(feature->name, name))
+            PUSH(arena, kept, *feature);
+    spec->features = kept;
+}
+
 // Takes from an inherited wish what `spec` says anew: its range, and the features that it names.
 static void override(struct declaration *it, wish_list *wishes, const struct spec *spec)
 {
@@ -17,12 +26,18 @@ static void override(struct declaration *it, wish_list *wishes, const struct spe
             wish->spec.range = range_any();
             wish->spec.range_text = "";
         }
-        settings kept = {0};
-        FOR_EACH (feature, wish->spec.features)
-            if (!settings_find(spec->features, feature->name))
-                PUSH(it->arena, kept, *feature);
-        wish->spec.features = kept;
+        FOR_EACH (feature, spec->features)
+            drop_feature(it->arena, &wish->spec, feature->name);
     }
+}
+
+static void override_without(struct declaration *it, wish_list *without, const char *root)
+{
+    size_t kept = 0;
+    FOR_EACH (wish, *without)
+        if (!text_equal(wish->spec.name, root) || text_equal(wish->origin.file, it->origin.file))
+            without->items[kept++] = *wish;
+    without->count = kept;
 }
 
 static bool read_specs(struct declaration *it, struct request *request, wish_list *into)
@@ -33,17 +48,38 @@ static bool read_specs(struct declaration *it, struct request *request, wish_lis
             return false;
         override(it, &request->roots, &wish.spec);
         override(it, &request->constraints, &wish.spec);
+        if (into == &request->roots)
+            override_without(it, &request->without, wish.spec.name);
         PUSH(it->arena, *into, wish);
     }
     return true;
 }
 
+// Takes from inherited wishes what contradicts a `with` or `without`.
+static void override_switch(struct declaration *it, wish_list *wishes, const char *name, bool on)
+{
+    size_t kept = 0;
+    FOR_EACH (wish, *wishes) {
+        bool inherited = !text_equal(wish->origin.file, it->origin.file);
+        const struct setting *feature = settings_find(wish->spec.features, name);
+        if (inherited && feature && feature->on != on)
+            drop_feature(it->arena, &wish->spec, name);
+        if (!inherited || on || !text_equal(wish->spec.name, name))
+            wishes->items[kept++] = *wish;
+    }
+    wishes->count = kept;
+}
+
 static bool read_switches(struct declaration *it, struct request *request, bool on)
 {
-    FOR_EACH (name, it->subjects)
+    strings names = text_split(it->arena, strings_join(it->arena, it->subjects, ","), ", ");
+    FOR_EACH (name, names) {
         if (!declared_name(it, *name) ||
             !request_switch(it->arena, request, *name, on, it->origin, it->error))
             return false;
+        override_switch(it, &request->roots, *name, on);
+        override_switch(it, &request->constraints, *name, on);
+    }
     return true;
 }
 

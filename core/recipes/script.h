@@ -1,16 +1,14 @@
-// The Lua interpreter, with lua/ loaded and with limits on what a user's file may spend.
+// The Lua interpreter, with lua/ loaded.
 #pragma once
 
 #include "model/origin.h"
-
-#include <lua.h>
+#include "recipes/limits.h"
 
 struct script {
     struct arena *arena;
+    struct arena *scratch; // of the latest host function; Lua's errors jump past its clean-up
     lua_State *lua;
-    size_t memory, memory_limit;
-    int rounds_left; // of instructions, in the present call
-    int line;        // the last one seen running in a user's file
+    struct limits limits;
 };
 
 bool script_open(struct script *script, struct arena *arena, const char *share,
