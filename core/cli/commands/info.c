@@ -1,0 +1,144 @@
+// The text is printed from the JSON report, so that the two cannot differ.
+#include "cli/command.h"
+
+#include "cli/describe.h"
+#include "util/json.h"
+
+#include <stdio.h>
+
+static void print_field(const json_t *object, const char *key, const char *before,
+                        const char *after)
+{
+    if (json_text(object, key))
+        printf("%s%s%s", before, json_text(object, key), after);
+}
+
+static bool is_set(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static void print_release(const json_t *release)
+{
+    printf("%-10s %s", json_text(release, "version"),
+           is_set(release, "built") ? "built" : "only resolves");
+    print_field(release, "advisory", "; advisory: ", "");
+}
+
+static void print_feature(const json_t *feature)
+{
+    printf("%-10s %s", json_text(feature, "name"), is_set(feature, "default") ? "on " : "off");
+    print_field(feature, "about", "  ", "");
+    print_field(feature, "when", "  (in ", ")");
+}
+
+static void print_rule(const json_t *rule)
+{
+    print_field(rule, "spec", "", "");
+    print_field(rule, "when", "  when ", "");
+    if (!text_equal(json_text(rule, "kind"), "link"))
+        print_field(rule, "kind", "  (", ")");
+    print_field(rule, "origin", "  ", is_set(rule, "inferred") ? "  inferred" : "");
+    print_field(rule, "because", "\n      ", "");
+    print_field(rule, "see", "\n      see ", "");
+}
+
+static void print_external(const json_t *external)
+{
+    print_field(external, "name", "", "");
+    print_field(external, "version", " ", "");
+    print_field(external, "prefix", " in ", "");
+    print_field(external, "origin", "  ", "");
+}
+
+static void print_name(const json_t *name)
+{
+    fputs(json_string_value(name), stdout);
+}
+
+static void print_report(const json_t *report)
+{
+    static const struct {
+        const char *key;
+        void (*print)(const json_t *);
+    } sections[] = {
+        {"releases", print_release},   {"features", print_feature}, {"depends", print_rule},
+        {"conflicts", print_rule},     {"system", print_name},      {"stack", print_rule},
+        {"constrain", print_rule},     {"with", print_rule},        {"without", print_rule},
+        {"externals", print_external}, {"amends", print_name},
+    };
+    print_field(report, "name", "", "");
+    print_field(report, "variant", "variant ", "");
+    print_field(report, "summary", ": ", "");
+    print_field(report, "homepage", "\n  homepage  ", "");
+    print_field(report, "license", "\n  license   ", "");
+    print_field(report, "file", "\n  recipe    ", "");
+    print_field(report, "cpu", "\n  cpu       ", "");
+    if (is_set(report, "can_be_external"))
+        print_field(report, "name", "\n  external  --external ", "=PREFIX uses an installed copy");
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        const json_t *list = json_object_get(report, sections[i].key);
+        if (json_array_size(list))
+            printf("\n\n%s", sections[i].key);
+        for (size_t at = 0; at < json_array_size(list); at++) {
+            fputs("\n  ", stdout);
+            sections[i].print(json_array_get(list, at));
+        }
+    }
+    putchar('\n');
+}
+
+static json_t *about_variant(struct session *session, const char *name, struct error *error)
+{
+    struct request variant = {0};
+    if (!catalog_variant(session->catalog, name, &variant, error))
+        return NULL;
+    return describe_variant(session->arena, &variant, catalog_amended_names(session->catalog));
+}
+
+static json_t *about(struct session *session, const char *text, struct error *error)
+{
+    struct catalog *catalog = session->catalog;
+    if (!catalog_has_recipe(catalog, text) && strings_have(catalog_variant_names(catalog), text))
+        return about_variant(session, text, error);
+    struct spec spec;
+    if (!spec_parse(session->arena, text, &spec, error))
+        return NULL;
+    const struct recipe *recipe = catalog_recipe(catalog, spec.name, (struct origin){0}, error);
+    if (!recipe || !recipe_check_features(recipe, &spec, (struct origin){0}, error))
+        return NULL;
+    if (!recipe->installed && !recipe_has_release_in(recipe, spec.range)) {
+        error_set(error, ERROR_INPUT, "%s has no release %s; `hpcbuild info %s` shows them all",
+                  spec.name, spec.range_text, spec.name);
+        return NULL;
+    }
+    return describe_recipe(session->arena, recipe, spec.range);
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    strings words = session->options.words;
+    if (words.count > 1 || (!words.count && !session->options.variant))
+        return error_set(error, ERROR_INPUT, "info takes one name: hpcbuild info NAME");
+    if (!session_open(session, error))
+        return false;
+    json_auto_t *report = words.count ? about(session, words.items[0], error)
+                                      : about_variant(session, session->options.variant, error);
+    if (!report)
+        return false;
+    if (session->options.json)
+        session_print_json(session, json_incref(report));
+    else
+        print_report(report);
+    return true;
+}
+
+const struct command command_info = {
+    .name = "info",
+    .arguments = "NAME [RANGE]",
+    .summary = "show a package's releases, features and constraints, or a variant",
+    .details = "A RANGE leaves out what concerns other releases. A release is \"built\" if it is\n"
+               "known to build; the others only resolve, and have not been tried.",
+    .option_groups = OPTIONS_CATALOG | OPTIONS_JSON,
+    .run = run,
+};

@@ -1,0 +1,10 @@
+// What `info` tells about a recipe or a variant, as JSON.
+#pragma once
+
+#include "model/graph.h"
+
+#include <jansson.h>
+
+// Leaves out what concerns no version in `range`.
+json_t *describe_recipe(struct arena *arena, const struct recipe *recipe, version_range range);
+json_t *describe_variant(struct arena *arena, const struct request *variant, strings amended);

@@ -1,0 +1,147 @@
+// The checks that resolve: can each release, feature and variant be chosen, and then planned?
+#include "lint/checks.h"
+
+#include "model/placeholder.h"
+#include "network/network.h"
+#include "resolve/resolve.h"
+
+static bool expand_all(struct arena *arena, const struct node *node, strings texts,
+                       struct origin origin, struct error *error)
+{
+    FOR_EACH (text, texts)
+        if (!placeholders_expand(arena, node, *text, origin, error))
+            return false;
+    return true;
+}
+
+static bool plan_steps(struct lint *lint, struct arena *arena, const struct node *node,
+                       struct error *error)
+{
+    FOR_EACH (setting, node->features) {
+        const struct feature *feature =
+            recipe_feature(node->recipe, setting->name, node->version, node->target);
+        if (!expand_all(arena, node, setting->on ? feature->on : feature->off, feature->origin,
+                        error))
+            return false;
+    }
+    FOR_EACH (flags, node->recipe->flags)
+        if (node_matches(node, &flags->when) &&
+            !expand_all(arena, node, flags->configure, flags->origin, error))
+            return false;
+    return catalog_steps(lint->catalog, node, (strings){0}, &(step_list){0}, error);
+}
+
+static void check_steps(struct lint *lint, struct arena *arena, const struct graph *graph,
+                        const char *name)
+{
+    // No installed copy is read, so any folder will do for one.
+    FOR_EACH (node, graph->nodes)
+        if ((*node)->external)
+            (*node)->layout = (struct layout){.prefix = "/", .include = "/", .lib = "/"};
+    const struct node *node = graph_find(graph, name);
+    AUTO_ERROR struct error error = {0};
+    if (!node->external && !plan_steps(lint, arena, node, &error))
+        lint_report_error(lint, "bad-step", &error);
+}
+
+// Some releases need a version that only an installed copy can supply.
+static void add_needed_externals(struct lint *lint, struct arena *arena, struct request *request)
+{
+    const struct wish *root = request->roots.items;
+    const struct recipe *recipe = lint_load(lint, root->spec.name, root->origin);
+    FOR_EACH (rule, recipe->depends) {
+        const struct recipe *needed = lint_load(lint, rule->spec.name, rule->origin);
+        if (needed && needed->installed && !recipe_has_release_in(needed, rule->spec.range) &&
+            range_intersect(arena, rule->when.range, root->spec.range).count)
+            request_external(arena, request, needed->name);
+    }
+}
+
+// False if there is no answer; `error` then explains. A bad file is reported here.
+static bool try_spec(struct lint *lint, struct spec spec, struct origin origin, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct request request = {.variant = "generic", .target = lint->target}, bare = request;
+    PUSH(arena, request.roots, {spec, origin});
+    add_needed_externals(lint, arena, &request);
+    struct graph graph = {0};
+    if (resolve(arena, lint->catalog, &request, &bare, &graph, error))
+        check_steps(lint, arena, &graph, spec.name);
+    else if (error->kind == ERROR_INPUT)
+        lint_report_error(lint, "unresolvable", error);
+    else
+        return false;
+    return true;
+}
+
+// The solver keeps defaults, but a user can change them: try each alone, then all off.
+static bool try_other_features(struct lint *lint, const struct recipe *recipe, struct spec spec,
+                               struct origin origin)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error ignored = {0};
+    struct spec all_off = spec;
+    UNSHARE(arena, all_off.features);
+    FOR_EACH (feature, recipe->features) {
+        if (settings_find(all_off.features, feature->name))
+            continue;
+        PUSH(arena, all_off.features, {feature->name, false});
+        struct spec changed = spec;
+        UNSHARE(arena, changed.features);
+        PUSH(arena, changed.features, {feature->name, !feature->default_on});
+        if (try_spec(lint, changed, origin, &ignored))
+            return true;
+    }
+    return try_spec(lint, all_off, origin, &ignored);
+}
+
+static void check_choice(struct lint *lint, const struct recipe *recipe, struct spec spec,
+                         struct origin origin)
+{
+    AUTO_ERROR struct error error = {0};
+    if (!try_spec(lint, spec, origin, &error) && !try_other_features(lint, recipe, spec, origin))
+        lint_report(lint, "never-chosen", origin, "%s can never be chosen: %s",
+                    spec_text(lint->arena, &spec), error.text);
+}
+
+void check_choices(struct lint *lint, const struct recipe *recipe)
+{
+    struct arena *arena = lint->arena;
+    size_t before = lint->problems.count;
+    FOR_EACH (release, recipe->releases) {
+        struct spec spec = spec_any(recipe->name);
+        // Narrower than its series, in which 2.1 would stand for 2.1.3 too.
+        spec.range =
+            range_between(arena, release->version, text_format(arena, "%s.0~", release->version));
+        spec.range_text = release->version;
+        check_choice(lint, recipe, spec, release->origin);
+    }
+    if (before < lint->problems.count)
+        return;
+    FOR_EACH (feature, recipe->features) {
+        if (!spec_fits_target(&feature->when, &lint->target) ||
+            !recipe_has_release_in(recipe, feature->when.range))
+            continue;
+        struct spec spec = spec_any(recipe->name);
+        spec.range = feature->when.range;
+        spec.range_text = feature->when.range_text;
+        PUSH(arena, spec.features, {feature->name, true});
+        check_choice(lint, recipe, spec, feature->origin);
+    }
+}
+
+void check_stack(struct lint *lint, const struct request *variant)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error error = {0};
+    struct graph graph = {0};
+    if (resolve(arena, lint->catalog, variant, variant, &graph, &error) &&
+        network_check(&graph, &error))
+        FOR_EACH (node, graph.nodes)
+            check_steps(lint, arena, &graph, (*node)->recipe->name);
+    else if (error.kind == ERROR_INPUT)
+        lint_report_error(lint, "unresolvable", &error);
+    else
+        lint_report(lint, "unresolvable", variant->roots.items[variant->roots.count - 1].origin,
+                    "the variant %s has %s", variant->variant, error.text);
+}
