@@ -15,5 +15,29 @@ struct examination {
     bool isolated;
 };
 
+struct problem {
+    const char *kind;    // one word, as listed in docs/troubleshooting.md
+    const char *subject; // "host", a node's id or a system name
+    const char *text, *fix;
+    bool warning; // builds can start all the same
+};
+typedef VECTOR(struct problem) problem_list;
+
+// Something that was looked at, whatever was found.
+struct checked {
+    const char *subject, *text;
+};
+
+struct doctor_report {
+    VECTOR(struct checked) checked;
+    problem_list problems;
+};
+
+// The graph may be empty, but needs its request.
+struct doctor_report doctor_examine(struct arena *arena, const struct examination *examination);
+size_t doctor_count_blocking(const struct doctor_report *report);
+// Each problem with its fix, indented, and the warnings last. It ends without a newline.
+const char *doctor_problems_text(struct arena *arena, const struct doctor_report *report);
+
 // Fails, with every problem and its fix in the error's text, unless the builds can start.
 bool doctor_approve(const struct examination *examination, struct error *error);

@@ -1,0 +1,98 @@
+#include "cli/command.h"
+
+#include "cli/display.h"
+#include "cli/examination.h"
+#include "util/json.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// "ok", "warning" or "problem".
+static const char *verdict(const struct doctor_report *report, const char *subject)
+{
+    const char *worst = "ok";
+    FOR_EACH (problem, report->problems) {
+        if (!text_equal(problem->subject, subject))
+            continue;
+        if (!problem->warning)
+            return "problem";
+        worst = "warning";
+    }
+    return worst;
+}
+
+static void print_json(struct session *session, const struct examination *examination,
+                       const struct doctor_report *report)
+{
+    json_t *checked = json_array(), *problems = json_array(), *warnings = json_array();
+    FOR_EACH (it, report->checked) {
+        json_t *entry =
+            json_pack("{ss ss}", "subject", it->subject, "status", verdict(report, it->subject));
+        json_set_text(entry, "text", it->text);
+        json_array_append_new(checked, entry);
+    }
+    FOR_EACH (it, report->problems) {
+        json_t *entry = json_pack("{ss ss}", "kind", it->kind, "subject", it->subject);
+        json_set_text(entry, "text", it->text);
+        json_set_text(entry, "fix", it->fix);
+        json_array_append_new(it->warning ? warnings : problems, entry);
+    }
+    session_print_json(session,
+                       json_pack("{sb so so so so}", "ok", !doctor_count_blocking(report),
+                                 "checked", checked, "problems", problems, "warnings", warnings,
+                                 "missing_packages", json_strings(examination->missing)));
+}
+
+static void print_text(struct session *session, const struct doctor_report *report)
+{
+    display_close(&session->progress);
+    int width = 0;
+    FOR_EACH (it, report->checked)
+        if ((int)strlen(it->subject) > width)
+            width = (int)strlen(it->subject);
+    FOR_EACH (it, report->checked)
+        printf("%-8s %-*s  %s\n", verdict(report, it->subject), width, it->subject, it->text);
+    size_t count = doctor_count_blocking(report);
+    if (count)
+        printf("\n%zu %s would stop a build:\n", count, count == 1 ? "problem" : "problems");
+    else
+        printf("\n%s\n", session->graph.nodes.count
+                             ? "this stack can be built here"
+                             : "this host can build; add --variant NAME to check a stack too");
+    if (report->problems.count)
+        puts(doctor_problems_text(session->arena, report));
+}
+
+static bool names_a_stack(const struct options *options)
+{
+    return options->variant || options->words.count || options->with.count ||
+           options->without.count || options->externals.count || options->only.count;
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    if (!names_a_stack(&session->options))
+        session->graph.request = &session->bare;
+    else if (!session_resolve(session, session->options.words, error))
+        return false;
+    struct examination examination;
+    if (!examination_make(session, &examination, error))
+        return false;
+    examination_require_packaging(session, &examination);
+    struct doctor_report report = doctor_examine(session->arena, &examination);
+    if (session->options.json)
+        print_json(session, &examination, &report);
+    else
+        print_text(session, &report);
+    return !doctor_count_blocking(&report);
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .arguments = "[SPEC...]",
+    .summary = "check this host, and a stack's externals and system libraries, before a build",
+    .details =
+        "With no SPEC or --variant it checks the host alone. It builds and installs nothing.",
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_JSON,
+    .run = run,
+};

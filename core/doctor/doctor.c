@@ -1,0 +1,83 @@
+#include "doctor/checkup.h"
+
+void checkup_add(struct checkup *checkup, struct problem problem)
+{
+    FOR_EACH (known, checkup->report.problems)
+        if (text_equal(known->text, problem.text) && known->warning == problem.warning)
+            return;
+    PUSH(checkup->arena, checkup->report.problems, problem);
+}
+
+void checkup_note(struct checkup *checkup, const char *subject, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *text = text_vformat(checkup->arena, format, values);
+    va_end(values);
+    PUSH(checkup->arena, checkup->report.checked, {subject, text});
+}
+
+bool checkup_lacks(const struct checkup *checkup, const struct system_need *need)
+{
+    strings packages = system_need_packages(checkup->arena, need, checkup->target);
+    FOR_EACH (package, packages)
+        if (!system_has(checkup->examination->installed, *package))
+            return true;
+    return false;
+}
+
+static struct doctor_report examine(struct arena *arena, const struct examination *examination,
+                                    bool with_compiler)
+{
+    struct checkup checkup = {
+        .arena = arena, .examination = examination, .target = &examination->graph->request->target};
+    check_host(&checkup);
+    if (with_compiler)
+        check_compiler(&checkup);
+    check_system_needs(&checkup);
+    FOR_EACH (node, examination->nodes) {
+        if ((*node)->external && (*node)->external->found_in)
+            check_external(&checkup, *node);
+        else if ((*node)->external)
+            check_unbound(&checkup, *node);
+    }
+    return checkup.report;
+}
+
+struct doctor_report doctor_examine(struct arena *arena, const struct examination *examination)
+{
+    return examine(arena, examination, true);
+}
+
+size_t doctor_count_blocking(const struct doctor_report *report)
+{
+    size_t count = 0;
+    FOR_EACH (problem, report->problems)
+        count += !problem->warning;
+    return count;
+}
+
+const char *doctor_problems_text(struct arena *arena, const struct doctor_report *report)
+{
+    strings blocks = {0};
+    for (int warnings = 0; warnings < 2; warnings++)
+        FOR_EACH (problem, report->problems)
+            if (problem->warning == warnings)
+                PUSH(arena, blocks,
+                     text_format(arena, "  %s%s: %s\n    fix: %s", warnings ? "warning: " : "",
+                                 problem->subject,
+                                 text_replace(arena, problem->text, "\n", "\n    "),
+                                 text_replace(arena, problem->fix, "\n", "\n         ")));
+    return strings_join(arena, blocks, "\n");
+}
+
+bool doctor_approve(const struct examination *examination, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    // The first build tries the compiler at once anyway.
+    struct doctor_report report = examine(arena, examination, false);
+    size_t count = doctor_count_blocking(&report);
+    return !count || error_set(error, ERROR_FAILED, "%zu %s the build; nothing was built\n%s",
+                               count, count == 1 ? "problem stops" : "problems stop",
+                               doctor_problems_text(arena, &report));
+}

@@ -1,0 +1,220 @@
+// An installed copy: is it whole, is it what the variant says, and has it what recipes call?
+#include "doctor/checkup.h"
+#include "external/external.h"
+#include "external/owner.h"
+#include "model/version.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <string.h>
+
+static bool check_path(struct checkup *checkup, const struct node *node)
+{
+    const char *prefix = node->layout.prefix;
+    if (!strpbrk(prefix, " \t\n,:;'\"`$\\&|<>()*?[]#"))
+        return true;
+    checkup_add(checkup,
+                (struct problem){
+                    .kind = "path",
+                    .subject = node->id,
+                    .text = text_format(checkup->arena,
+                                        "'%s' has a space or a sign that does not survive "
+                                        "configure, make and RUNPATH",
+                                        prefix),
+                    .fix = "make a symbolic link to it with a plain name, and give that as prefix",
+                });
+    return false;
+}
+
+static bool check_whole(struct checkup *checkup, const struct node *node)
+{
+    struct arena *arena = checkup->arena;
+    strings lacking = external_lacks(arena, node->external, node->recipe);
+    if (lacking.count)
+        checkup_add(checkup,
+                    (struct problem){
+                        .kind = "files",
+                        .subject = node->id,
+                        .text = text_format(arena, "%s lacks %s", node->external->found_in,
+                                            strings_join(arena, lacking, ", ")),
+                        .fix = text_format(arena,
+                                           "install the development files of %s there, or name a "
+                                           "complete copy with --external %s=PREFIX",
+                                           node->id, node->id),
+                    });
+    return !lacking.count;
+}
+
+static bool in_series(struct arena *arena, const char *version, const char *series)
+{
+    return range_contains(range_between(arena, version_series_start(arena, series),
+                                        version_series_end(arena, series)),
+                          version);
+}
+
+static void check_version(struct checkup *checkup, const struct node *node)
+{
+    struct arena *arena = checkup->arena;
+    const struct external *given = node->external;
+    struct problem problem = {.kind = "version", .subject = node->id};
+    struct external read = {.name = given->name, .prefix = given->found_in};
+    AUTO_ERROR struct error unread = {0};
+    external_probe(arena, checkup->examination->catalog, checkup->target, &read, &unread);
+    if (!given->version) {
+        problem.text =
+            text_format(arena, "nothing in %s tells the version of %s", given->found_in, node->id);
+        problem.fix = text_format(
+            arena,
+            "state it in the variant: external \"%s\" { prefix = \"%s\", version = \"...\" }",
+            node->id, given->prefix);
+        problem.warning = range_is_any(node->range) && !node->rpm_name;
+    } else if (read.version && !in_series(arena, read.version, given->version) &&
+               !in_series(arena, given->version, read.version)) {
+        problem.text = text_format(arena, "%s says version %s, but %s holds %s",
+                                   origin_text(arena, given->origin), given->version,
+                                   given->found_in, read.version);
+        problem.fix = "correct or drop `version`, or set `from` to a copy of that version";
+    }
+    if (problem.text)
+        checkup_add(checkup, problem);
+}
+
+static void check_owner(struct checkup *checkup, const struct library_set *set)
+{
+    struct arena *arena = checkup->arena;
+    const struct node *node = set->node;
+    if (!node->rpm_name || node->external->from || !target_uses_rpm(checkup->target) ||
+        !set->closure.files.count ||
+        owner_of_file(arena, set->closure.files.items[0]->file->host_path).name)
+        return;
+    checkup_add(checkup,
+                (struct problem){
+                    .kind = "rpm",
+                    .subject = node->id,
+                    .text = text_format(arena, "no RPM installed %s, yet packages will require %s",
+                                        node->external->found_in, node->rpm_name),
+                    .fix = "if the nodes have no such RPM either, add rpm = false to the "
+                           "variant's `external`",
+                    .warning = true,
+                });
+}
+
+static void check_rule(struct checkup *checkup, const struct library_set *set,
+                       const struct node *user, const struct rule *rule)
+{
+    struct arena *arena = checkup->arena;
+    strings absent = {0};
+    FOR_EACH (symbol, rule->symbols)
+        if (!closure_definer(&set->closure, *symbol, NULL))
+            PUSH(arena, absent, *symbol);
+    if (absent.count)
+        checkup_add(checkup,
+                    (struct problem){
+                        .kind = "symbol",
+                        .subject = set->subject,
+                        .text = text_format(
+                            arena, "%s %s needs %s, which the %s in %s lacks\n%s%s%s", user->id,
+                            user->version, strings_join(arena, absent, ", "), set->subject,
+                            set->node->external->found_in, origin_text(arena, rule->origin),
+                            rule->because ? "  " : "", rule->because ? rule->because : ""),
+                        .fix = text_format(arena, "use a newer %s, or build with --without %s",
+                                           set->subject, set->subject),
+                    });
+}
+
+static void check_wanted_symbols(struct checkup *checkup, const struct library_set *set)
+{
+    FOR_EACH (user, checkup->examination->nodes)
+        FOR_EACH (edge, (*user)->edges)
+            if (edge->node == set->node)
+                FOR_EACH (rule, edge->rules)
+                    check_rule(checkup, set, *user, *rule);
+}
+
+static bool is_shared_object(const char *name)
+{
+    return text_ends(name, ".so") || strstr(name, ".so.");
+}
+
+// The shared objects among the external's files in its library folder, relative to that.
+static strings shared_objects(struct arena *arena, const struct node *node)
+{
+    const char *lib = external_on_host(arena, node->external, node->layout.lib);
+    strings found = {0};
+    FOR_EACH (file, node->external->files) {
+        const char *below = path_below(*file, lib);
+        AUTO_ERROR struct error unreadable = {0};
+        tree_entries entries = {0};
+        if (below && path_is_folder(*file))
+            tree_list(arena, *file, &entries, &unreadable);
+        else if (below && is_shared_object(below))
+            PUSH(arena, found, below);
+        FOR_EACH (entry, entries)
+            if (is_shared_object(path_name(entry->path)))
+                PUSH(arena, found, *below ? path_join(arena, below, entry->path) : entry->path);
+    }
+    return found;
+}
+
+// Builds link to the listed libraries. If the recipe lists none, those are the one that bears its
+// name, or else all. The rest may be loaded, or never.
+static void add_libraries(struct arena *arena, struct library_set *set)
+{
+    const struct node *node = set->node;
+    strings objects = shared_objects(arena, node), linked = {0}, opened = {0};
+    if (node->recipe->installed)
+        strings_add_all(arena, &linked, node->recipe->installed->libraries);
+    bool unlisted = !linked.count;
+    FOR_EACH (object, objects)
+        if (unlisted && !linked.count && node_supplies(arena, node, *object))
+            PUSH(arena, linked, *object);
+    unlisted = !linked.count;
+    FOR_EACH (object, objects) {
+        if (path_below(*object, "stubs") || strings_have(linked, *object))
+            continue;
+        if (strchr(*object, '/') || (!unlisted && text_ends(*object, ".so")))
+            PUSH(arena, opened, *object);
+        else if (text_ends(*object, ".so"))
+            PUSH(arena, linked, *object);
+    }
+    FOR_EACH (name, linked)
+        if (path_exists(
+                external_on_host(arena, node->external, path_join(arena, node->layout.lib, *name))))
+            PUSH(arena, set->libraries, path_join(arena, node->layout.lib, *name));
+    FOR_EACH (name, opened)
+        PUSH(arena, set->plugins, path_join(arena, node->layout.lib, *name));
+}
+
+static struct library_set set_of(struct arena *arena, const struct node *node)
+{
+    struct library_set set = {.subject = node->id, .node = node};
+    node_list libraries = node_libraries(arena, node);
+    PUSH(arena, set.externals, (struct node *)node);
+    FOR_EACH (library, libraries)
+        if ((*library)->external && (*library)->external->found_in)
+            PUSH(arena, set.externals, *library);
+    FOR_EACH (member, set.externals)
+        FOR_EACH (mount, (*member)->external->mounts)
+            PUSH(arena, set.mounts, *mount);
+    if (node->recipe->installed)
+        set.headers = node->recipe->installed->headers;
+    add_libraries(arena, &set);
+    return set;
+}
+
+void check_external(struct checkup *checkup, const struct node *node)
+{
+    const struct external *external = node->external;
+    struct library_set set = set_of(checkup->arena, node);
+    bool sound = check_path(checkup, node);
+    sound &= check_whole(checkup, node);
+    check_version(checkup, node);
+    sound &= check_closure(checkup, &set);
+    if (set.closure.files.count)
+        check_wanted_symbols(checkup, &set);
+    check_owner(checkup, &set);
+    if (sound && checkup->can_compile)
+        check_trial_link(checkup, &set);
+    checkup_note(checkup, node->id, "%s in %s",
+                 external->version ? external->version : "unknown version", external->found_in);
+}

@@ -1,0 +1,117 @@
+// The host itself: its packages, its disks, and whether a sandbox starts.
+#include "doctor/checkup.h"
+#include "plan/needs.h"
+#include "util/path.h"
+
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { LEAST_MEGABYTES = 50, AMPLE_MEGABYTES = 5000 };
+
+static void check_packages(struct checkup *checkup)
+{
+    struct arena *arena = checkup->arena;
+    strings missing = checkup->examination->missing;
+    if (missing.count)
+        checkup_add(checkup, (struct problem){
+                                 .kind = "packages",
+                                 .subject = "host",
+                                 .text = text_format(arena, "these system packages are missing: %s",
+                                                     strings_join(arena, missing, " ")),
+                                 .fix = system_install_command(arena, checkup->target, missing),
+                             });
+}
+
+static void check_folder(struct checkup *checkup, const char *folder, const char *remedy)
+{
+    struct arena *arena = checkup->arena;
+    while (!path_exists(folder))
+        folder = path_parent(arena, folder);
+    struct problem problem = {.kind = "disk", .subject = "host", .fix = remedy};
+    struct statvfs disk;
+    if (!path_is_folder(folder) || access(folder, W_OK | X_OK) != 0 ||
+        statvfs(folder, &disk) != 0) {
+        problem.text = text_format(arena, "%s is not a folder that you may write to", folder);
+        checkup_add(checkup, problem);
+        return;
+    }
+    unsigned long long megabytes = (unsigned long long)disk.f_bavail * disk.f_frsize / 1000000;
+    if (disk.f_flag & ST_NOEXEC) {
+        problem.text =
+            text_format(arena, "%s is mounted noexec, and builds run what they compile", folder);
+    } else if (disk.f_blocks && megabytes < AMPLE_MEGABYTES) { // some file systems give no size
+        problem.text = text_format(arena, "%s has only %llu MB free", folder, megabytes);
+        problem.fix = text_format(arena, "free some space, or %s", remedy);
+        problem.warning = megabytes >= LEAST_MEGABYTES;
+    }
+    if (problem.text)
+        checkup_add(checkup, problem);
+}
+
+static bool lacks_any(struct checkup *checkup, strings names)
+{
+    need_list needs = {0};
+    FOR_EACH (name, names)
+        needs_add(checkup->arena, &needs, checkup->examination->root, *name);
+    FOR_EACH (need, needs)
+        if (checkup_lacks(checkup, *need))
+            return true;
+    return false;
+}
+
+// The sandbox's own error has the cause first, and then, unindented, how to mend it.
+static struct problem refusal(struct arena *arena, const char *said)
+{
+    const char *end = strchr(said, '\n');
+    while (end && end[1] == ' ')
+        end = strchr(end + 1, '\n');
+    return (struct problem){
+        .kind = "sandbox",
+        .subject = "host",
+        .text = end ? text_slice(arena, said, (size_t)(end - said)) : text_copy(arena, said),
+        .fix = end ? text_copy(arena, end + 1)
+                   : "builds need bubblewrap 0.4 or later in PATH, and user namespaces",
+    };
+}
+
+static bool check_sandbox(struct checkup *checkup)
+{
+    struct arena *arena = checkup->arena;
+    const struct examination *examination = checkup->examination;
+    strings tool = {0}, command = {0};
+    STRINGS_ADD(arena, &tool, "sandbox");
+    if (examination->isolated && lacks_any(checkup, tool) && !process_find(arena, "bwrap"))
+        return false; // it is among the missing packages
+    STRINGS_ADD(arena, &command, "true");
+    struct sandbox sandbox = {.root = examination->root, .isolated = examination->isolated};
+    struct process_result result;
+    AUTO_ERROR struct error error = {0};
+    bool started = sandbox_run(arena, &sandbox, command, &result, &error);
+    if (started && result.status == 0)
+        return true;
+    if (started)
+        error_set(&error, ERROR_FAILED, "a command in the sandbox ended with code %d: %s",
+                  result.status, text_trim(arena, result.errors));
+    checkup_add(checkup, refusal(arena, error.text));
+    return false;
+}
+
+void check_host(struct checkup *checkup)
+{
+    const struct examination *examination = checkup->examination;
+    check_packages(checkup);
+    check_folder(checkup, examination->home, "set HPCBUILD_HOME to another folder");
+    if (!path_below(examination->scratch, examination->home))
+        check_folder(checkup, examination->scratch, "give --scratch another folder");
+    checkup->can_compile = check_sandbox(checkup) && !lacks_any(checkup, examination->root->base);
+    checkup_note(checkup, "host", "%s %s: system packages, disk space, %s", checkup->target->dist,
+                 checkup->target->arch, examination->isolated ? "sandbox" : "no isolation");
+}
+
+void check_compiler(struct checkup *checkup)
+{
+    struct library_set set = {.subject = "host"};
+    STRINGS_ADD(checkup->arena, &set.headers, "stdio.h");
+    checkup->can_compile = checkup->can_compile && check_trial_link(checkup, &set);
+}

@@ -1,0 +1,83 @@
+// The libraries that recipes take from the build root.
+#include "doctor/checkup.h"
+#include "plan/needs.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <string.h>
+
+// What -l would find for the need's sonames. Other generations of a library may lie beside it.
+static strings link_paths(struct arena *arena, const struct system_need *need, strings files)
+{
+    strings paths = {0}, names = {0};
+    FOR_EACH (pattern, need->libraries) {
+        const char *suffix = strstr(*pattern, ".so");
+        if (!suffix)
+            continue;
+        const char *link_name = text_slice(arena, *pattern, (size_t)(suffix - *pattern) + 3);
+        FOR_EACH (file, files) {
+            const char *name = path_name(*file);
+            if (!path_matches(link_name, name) || strings_have(names, name))
+                continue;
+            PUSH(arena, names, name);
+            if (elf_file_read(arena, *file) || elf_file_is_damaged(*file))
+                PUSH(arena, paths, *file);
+        }
+    }
+    return paths;
+}
+
+static strings system_link_names(struct arena *arena)
+{
+    struct loader *loader = loader_new(arena, (mount_list){0});
+    strings files = {0};
+    FOR_EACH (folder, loader->system_folders) {
+        if (!view_find(&loader->view, *folder) || text_ends(*folder, "32"))
+            continue;
+        strings names = folder_names(arena, *folder);
+        FOR_EACH (name, names)
+            if (text_ends(*name, ".so"))
+                PUSH(arena, files, path_join(arena, *folder, *name));
+    }
+    return files;
+}
+
+static need_list needs_to_check(struct checkup *checkup)
+{
+    const struct examination *examination = checkup->examination;
+    need_list wanted = {0};
+    strings seen = {0};
+    strings_add_all(checkup->arena, &seen, examination->root->base);
+    FOR_EACH (node, examination->nodes) {
+        if ((*node)->external)
+            continue;
+        need_list needs = needs_of_node(checkup->arena, examination->root, *node, NULL);
+        FOR_EACH (need, needs) {
+            if (strings_have(seen, (*need)->name) || checkup_lacks(checkup, *need) ||
+                (!(*need)->libraries.count && !(*need)->headers.count))
+                continue;
+            PUSH(checkup->arena, seen, (*need)->name);
+            PUSH(checkup->arena, wanted, *need);
+        }
+    }
+    return wanted;
+}
+
+void check_system_needs(struct checkup *checkup)
+{
+    struct arena *arena = checkup->arena;
+    need_list needs = needs_to_check(checkup);
+    strings files = needs.count ? system_link_names(arena) : (strings){0};
+    FOR_EACH (need, needs) {
+        struct library_set set = {.subject = (*need)->name,
+                                  .headers = (*need)->headers,
+                                  .libraries = link_paths(arena, *need, files)};
+        if (!set.headers.count && !set.libraries.count)
+            continue;
+        if (check_closure(checkup, &set) && checkup->can_compile)
+            check_trial_link(checkup, &set);
+        checkup_note(
+            checkup, set.subject, "from the system's %s",
+            strings_join(arena, system_need_packages(arena, *need, checkup->target), ", "));
+    }
+}

@@ -1,0 +1,81 @@
+// A trial of headers and libraries in the sandbox, with the flags that builds get.
+#include "doctor/checkup.h"
+#include "plan/environment.h"
+
+enum { MOST_LINES = 6 };
+
+static bool awaits_dependency(struct arena *arena, const struct library_set *set)
+{
+    return set->node && node_libraries(arena, set->node).count + 1 > set->externals.count;
+}
+
+// Only preprocessed: a header need not compile alone. It may be C++.
+static void add_headers(struct buffer *script, const struct library_set *set)
+{
+    struct arena *arena = script->arena;
+    if (!set->headers.count)
+        return;
+    FOR_EACH (header, set->headers)
+        buffer_add(script, "echo %s >>headers.c\n",
+                   text_shell_word(arena, text_format(arena, "#include <%s>", *header)));
+    // -MG passes over a header that is absent, such as one of a dependency that is not built yet.
+    const char *mode = awaits_dependency(arena, set) ? "-M -MG" : "-M";
+    buffer_add(
+        script,
+        "$CC $CPPFLAGS %s headers.c >/dev/null 2>errors ||\n"
+        "  $CXX $CPPFLAGS %s -x c++ headers.c >/dev/null 2>&1 || { cat errors >&2; exit 1; }\n",
+        mode, mode);
+}
+
+static const char *trial_script(struct arena *arena, const struct library_set *set)
+{
+    struct buffer script = {.arena = arena};
+    // Without isolation, /tmp is the host's.
+    buffer_add(&script, "work=$(mktemp -d)\ntrap 'rm -rf \"$work\"' EXIT\ncd \"$work\"\n");
+    add_headers(&script, set);
+    buffer_add(&script,
+               "echo 'int main(void) { return 0; }' >trial.c\n"
+               "$CC $CFLAGS trial.c $LDFLAGS -Wl,--no-as-needed%s",
+               set->incomplete ? ",--allow-shlib-undefined" : "");
+    FOR_EACH (library, set->libraries)
+        buffer_add(&script, " %s", text_shell_word(arena, *library));
+    return buffer_text(&script);
+}
+
+static const char *trial_fix(struct arena *arena, const struct library_set *set)
+{
+    if (set->node)
+        return text_format(arena,
+                           "use a complete copy of %s for this architecture, which all users may "
+                           "read; if a file is there but not found, add it to the `files` of %s",
+                           set->subject, set->node->recipe->file);
+    return text_format(arena, "install the system's packages for %s again",
+                       text_equal(set->subject, "host") ? "the compiler" : set->subject);
+}
+
+bool check_trial_link(struct checkup *checkup, const struct library_set *set)
+{
+    struct arena *arena = checkup->arena;
+    const struct examination *examination = checkup->examination;
+    struct sandbox sandbox = {
+        .root = examination->root, .isolated = examination->isolated, .mounts = set->mounts};
+    struct process_result result = {0};
+    AUTO_ERROR struct error error = {0};
+    bool ran = environment_make(arena, examination->graph->request, NULL, set->externals,
+                                (node_list){0}, &sandbox.environment, &error) &&
+               sandbox_run_script(arena, &sandbox, trial_script(arena, set), &result, &error);
+    if (ran && result.status == 0)
+        return true;
+    strings lines = text_split(arena, ran ? result.errors : error.text, "\n");
+    if (lines.count > MOST_LINES)
+        lines.count = MOST_LINES;
+    const char *said = strings_join(arena, lines, "\n");
+    checkup_add(checkup,
+                (struct problem){
+                    .kind = "link",
+                    .subject = set->subject,
+                    .text = text_format(arena, "a trial link in the sandbox failed\n%s", said),
+                    .fix = trial_fix(arena, set),
+                });
+    return false;
+}

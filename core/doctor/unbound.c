@@ -1,0 +1,76 @@
+// An external that the stack needs, with no copy on this host to build against.
+#include "doctor/checkup.h"
+#include "external/external.h"
+#include "util/path.h"
+
+// What the recipes that use it accept.
+static version_range accepted_range(struct checkup *checkup, const struct node *external)
+{
+    version_range range = range_any();
+    FOR_EACH (node, checkup->examination->graph->nodes)
+        FOR_EACH (edge, (*node)->edges)
+            if (edge->node == external)
+                FOR_EACH (rule, edge->rules)
+                    range = range_intersect(checkup->arena, range, (*rule)->spec.range);
+    return range;
+}
+
+static const char *offer(struct arena *arena, const struct external *copy,
+                         const struct recipe *recipe, version_range range)
+{
+    const char *option =
+        text_shell_word(arena, text_format(arena, "%s=%s", copy->name, copy->prefix));
+    strings lacking = external_lacks(arena, copy, recipe);
+    if (copy->version && !range_contains(range, copy->version))
+        return text_format(arena, "not %s: it is %s, and this stack needs %s", copy->prefix,
+                           copy->version, range_text(arena, range));
+    if (lacking.count)
+        return text_format(arena, "not %s: it lacks %s", copy->prefix,
+                           strings_join(arena, lacking, ", "));
+    return text_format(arena, "--external %s    (%s %s is there)", option, copy->name,
+                       copy->version ? copy->version : "of unknown version");
+}
+
+static const char *absence(struct arena *arena, const struct external *external)
+{
+    const char *folder = external->from ? external->from : external->prefix;
+    if (!folder)
+        return external->version
+                   ? text_format(arena,
+                                 "only its version, %s, is given, and a build "
+                                 "needs the files of %s",
+                                 external->version, external->name)
+                   : text_format(arena, "this stack needs an installed %s, and none is named",
+                                 external->name);
+    return text_format(arena, "%s names %s, %s", origin_text(arena, external->origin), folder,
+                       path_is_folder(folder)
+                           ? text_format(arena, "which holds no %s", external->name)
+                           : "which is not on this host");
+}
+
+void check_unbound(struct checkup *checkup, const struct node *node)
+{
+    struct arena *arena = checkup->arena;
+    const struct external *external = node->external;
+    version_range range = accepted_range(checkup, node);
+    external_list copies =
+        external_search(arena, checkup->examination->catalog, checkup->target, node->recipe);
+    strings fixes = {0};
+    STRINGS_ADD(arena, &fixes,
+                text_format(arena, "%s a copy of %s%s%s with --external %s=PREFIX%s",
+                            external->prefix ? "install it there, or name" : "name", node->id,
+                            range_is_any(range) ? "" : " ",
+                            range_is_any(range) ? "" : range_text(arena, range), node->id,
+                            external->prefix ? " or the variant's `from`" : ""));
+    FOR_EACH (copy, copies)
+        PUSH(arena, fixes, offer(arena, copy, node->recipe, range));
+    const struct installed *installed = node->recipe->installed;
+    if (!copies.count && installed && installed->prefixes.count)
+        PUSH(arena, fixes,
+             text_format(arena, "there is none in %s",
+                         strings_join(arena, installed->prefixes, ", ")));
+    checkup_add(checkup, (struct problem){.kind = "unbound",
+                                          .subject = node->id,
+                                          .text = absence(arena, external),
+                                          .fix = strings_join(arena, fixes, "\n")});
+}
