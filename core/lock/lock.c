@@ -194,18 +194,18 @@ void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_
     json_object_set_new(entry, "release", json_integer(release.number));
 }
 
-static json_t *find_recipes(const struct lock *lock, const char *url)
+static json_t *find_recipes(const json_t *root, const char *url)
 {
     size_t index;
     json_t *entry;
-    json_array_foreach(json_object_get(lock->root, "recipes"), index,
+    json_array_foreach(json_object_get(root, "recipes"), index,
                        entry) if (text_equal(json_text(entry, "url"), url)) return entry;
     return NULL;
 }
 
 struct locked_recipes lock_recipes(const struct lock *lock, const char *url)
 {
-    const json_t *entry = find_recipes(lock, url);
+    const json_t *entry = find_recipes(lock->root, url);
     return (struct locked_recipes){
         .ref = text_copy(lock->arena, json_text(entry, "ref")),
         .commit = text_copy(lock->arena, json_text(entry, "commit")),
@@ -214,7 +214,7 @@ struct locked_recipes lock_recipes(const struct lock *lock, const char *url)
 
 void lock_record_recipes(struct lock *lock, const char *url, struct locked_recipes recipes)
 {
-    json_t *entry = find_recipes(lock, url);
+    json_t *entry = find_recipes(lock->root, url);
     if (!json_object_get(lock->root, "recipes"))
         json_object_set_new(lock->root, "recipes", json_array());
     if (!entry) {
@@ -225,4 +225,21 @@ void lock_record_recipes(struct lock *lock, const char *url, struct locked_recip
     json_set_text(entry, "url", url);
     json_set_text(entry, "ref", recipes.ref);
     json_set_text(entry, "commit", recipes.commit);
+}
+
+recipes_moves lock_recipes_moves(const struct lock *lock)
+{
+    recipes_moves moves = {0};
+    size_t index;
+    json_t *entry;
+    json_array_foreach(json_object_get(lock->root, "recipes"), index, entry)
+    {
+        const char *url = json_text(entry, "url"), *to = json_text(entry, "commit");
+        const char *from = json_text(find_recipes(lock->saved, url), "commit");
+        if (!text_equal(from, to))
+            PUSH(lock->arena, moves,
+                 {text_copy(lock->arena, url), text_copy(lock->arena, from),
+                  text_copy(lock->arena, to)});
+    }
+    return moves;
 }

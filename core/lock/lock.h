@@ -17,6 +17,12 @@ struct locked_recipes {
     const char *commit;
 };
 
+struct recipes_move {
+    const char *url;
+    const char *from, *to; // commits; `from` is NULL for a new repository
+};
+typedef VECTOR(struct recipes_move) recipes_moves;
+
 // A missing file gives an empty lock, and a NULL path one that is kept nowhere. NULL on failure.
 struct lock *lock_read(struct arena *arena, const char *path, const char *variant,
                        const struct target *target, struct error *error);
@@ -43,3 +49,4 @@ void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_
 
 struct locked_recipes lock_recipes(const struct lock *lock, const char *url); // zeroed if none
 void lock_record_recipes(struct lock *lock, const char *url, struct locked_recipes recipes);
+recipes_moves lock_recipes_moves(const struct lock *lock); // those not yet written

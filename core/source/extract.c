@@ -132,7 +132,7 @@ static bool extract_entries(struct extraction *it, const char *path)
     return status == ARCHIVE_EOF || fail(it, it->reader);
 }
 
-bool extract_archive(const char *path, const char *folder, struct error *error)
+static bool extract_all(const char *path, const char *folder, struct error *error)
 {
     char real[PATH_MAX];
     if (!folder_create(folder, error))
@@ -149,4 +149,19 @@ bool extract_archive(const char *path, const char *folder, struct error *error)
     if (utf8)
         freelocale(utf8);
     return good;
+}
+
+const char *extract_archive(struct arena *arena, const char *archive, const char *folder,
+                            struct error *error)
+{
+    if (!extract_all(archive, folder, error))
+        return NULL;
+    strings names = folder_names(arena, folder), tops = {0};
+    FOR_EACH (name, names)
+        if (!text_starts(*name, "._") && !text_equal(*name, "__MACOSX")) // what macOS adds
+            PUSH(arena, tops, path_join(arena, folder, *name));
+    struct stat status;
+    if (tops.count == 1 && lstat(tops.items[0], &status) == 0 && S_ISDIR(status.st_mode))
+        return tops.items[0];
+    return folder;
 }

@@ -1,7 +1,9 @@
 // Extracting an archive with libarchive, so that nothing lands outside its folder.
 #pragma once
 
-#include "util/error.h"
+#include "util/text.h"
 
-// A tar or zip file, compressed in any way. `folder` is made. Files keep their times.
-bool extract_archive(const char *path, const char *folder, struct error *error);
+// Takes a tar or zip file, compressed in any way, and makes `folder`. Files keep their times.
+// Returns the archive's single top folder if it has one, else `folder`. NULL on failure.
+const char *extract_archive(struct arena *arena, const char *archive, const char *folder,
+                            struct error *error);

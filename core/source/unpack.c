@@ -47,22 +47,6 @@ static bool copy_folder(struct arena *arena, const char *from, const char *to, s
     return true;
 }
 
-// Returns the archive's single top folder if it has one, else `folder`. NULL on failure.
-static const char *extract_and_strip(struct arena *arena, const char *archive, const char *folder,
-                                     struct error *error)
-{
-    if (!extract_archive(archive, folder, error))
-        return NULL;
-    strings names = folder_names(arena, folder), tops = {0};
-    FOR_EACH (name, names)
-        if (!text_starts(*name, "._") && !text_equal(*name, "__MACOSX")) // what macOS adds
-            PUSH(arena, tops, path_join(arena, folder, *name));
-    struct stat status;
-    if (tops.count == 1 && lstat(tops.items[0], &status) == 0 && S_ISDIR(status.st_mode))
-        return tops.items[0];
-    return folder;
-}
-
 static const char *unpack_whole(struct arena *arena, const struct chosen_source *chosen,
                                 const char *work, struct error *error)
 {
@@ -77,7 +61,7 @@ static const char *unpack_whole(struct arena *arena, const struct chosen_source 
     }
     if (path_is_folder(chosen->path))
         return copy_folder(arena, chosen->path, folder, error) ? folder : NULL;
-    return extract_and_strip(arena, chosen->path, folder, error);
+    return extract_archive(arena, chosen->path, folder, error);
 }
 
 static const char *take_inside(struct arena *arena, const char *top, const char *inside,
@@ -96,7 +80,7 @@ static const char *take_inside(struct arena *arena, const char *top, const char 
     }
     return path_is_folder(real)
                ? text_copy(arena, real)
-               : extract_and_strip(arena, real, path_join(arena, work, "inside"), error);
+               : extract_archive(arena, real, path_join(arena, work, "inside"), error);
 }
 
 // So that neither the user's umask nor the packer's reaches a build.
