@@ -21,9 +21,6 @@ static void check_damage(const struct subject *subject, struct report *report)
 bool audit_job(const struct plan *plan, const struct job *job, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    FOR_EACH (waiver, job->node->recipe->waivers)
-        if (!waiver_check(waiver, error))
-            return false;
     struct subject subject;
     if (!subject_read(arena, plan, job, &subject, error))
         return false;
