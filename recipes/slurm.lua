@@ -36,7 +36,8 @@ feature "pam" {
 }
 feature "mysql" {
   about = "accounting in MariaDB or MySQL, through slurmdbd", default = true,
-  on = "--with-mysql_config", off = "--without-mysql_config", proof = "lib/slurm/accounting_storage_mysql.so",
+  on = "--with-mysql_config=/usr/bin", off = "--without-mysql_config",
+  proof = "lib/slurm/accounting_storage_mysql.so",
 }
 feature "json" {
   about = "--json output", when = ">=21.08", default = true,
