@@ -36,7 +36,8 @@ feature "pam" {
 }
 feature "mysql" {
   about = "accounting in MariaDB or MySQL, through slurmdbd", default = true,
-  on = "--with-mysql_config=/usr/bin", off = "--without-mysql_config",
+  on = "--with-mysql_config=/usr/bin",
+  off = { "--without-mysql_config", "ac_cv_path_HAVEMYSQLCONFIG=no" }, -- 22.05 ignores the first
   proof = "lib/slurm/accounting_storage_mysql.so",
 }
 feature "json" {
