@@ -73,17 +73,16 @@ local issue = "https://github.com/open-mpi/ompi/issues/"
 local cross_version = "the PMIx cross-version matrix in Open MPI's wiki"
 
 depends "pmix 1" { when = "2", because = "Open MPI 2 speaks only pmix 1", see = cross_version }
-depends "pmix 2" { when = ">=3 <3.1.4 || 4.0.0", because = "pmix 3.1 needs 3.1.4 or 4.0.1", see = cross_version }
-depends "pmix >=2" { when = ">=3.1.4 <4", because = "Open MPI 3 dropped pmix 1", see = cross_version }
+depends "pmix >=2" { when = "3", because = "Open MPI 3 dropped pmix 1", see = cross_version }
 depends "pmix >=1.2" {
-  when = ">=4.0.1 <5", because = "configure refuses an older one", see = "config/opal_check_pmi.m4 in 4.1.4",
+  when = "4", because = "configure refuses an older one", see = "config/opal_check_pmi.m4 in 4.1.4",
 }
 conflicts "pmix 4" {
-  when = ">=3.1.4 <4.0.6 || >=4.1.0 <4.1.2",
+  when = ">=3 <4.0.6 || >=4.1.0 <4.1.2",
   because = "it crashes or does not compile with pmix 4 before 4.0.6 and 4.1.2", see = issue .. "8335",
 }
 depends "pmix <=4.2.2" {
-  when = ">=3.1.4 <=4.1.5", because = "pmix 4.2.3 broke Open MPI before 4.1.6", see = issue .. "11472",
+  when = ">=3 <=4.1.5", because = "pmix 4.2.3 broke Open MPI before 4.1.6", see = issue .. "11472",
 }
 depends "pmix >=4.2.0" { when = ">=5", because = "configure refuses an older one", see = "VERSION in 5.0.7" }
 

@@ -77,7 +77,6 @@ depends "ucx" { when = ">=24.11 +ucx", kind = "dlopen", opens = "libucp.so.0", f
 depends "slurm +pmix" { when = "+ucx", because = "only the pmix plugin uses ucx", see = mpi_guide }
 
 depends "hwloc" { when = "+hwloc" }
-conflicts "hwloc >=2" { when = "<17.11.9 +hwloc", because = "hwloc 2 needs Slurm 17.11.9", see = "NEWS" }
 depends "cuda" { when = "+nvml" }
 
 system "python"
