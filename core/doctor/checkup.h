@@ -13,7 +13,8 @@ struct checkup {
     struct doctor_report report;
 };
 
-void checkup_add(struct checkup *checkup, struct problem problem); // unless it is there already
+void checkup_add(struct checkup *checkup,
+                 struct doctor_problem problem); // unless it is there already
 void checkup_note(struct checkup *checkup, const char *subject, const char *format, ...) PRINTF(3);
 bool checkup_lacks(const struct checkup *checkup, const struct system_need *need); // its packages
 
@@ -43,5 +44,5 @@ bool check_trial_link(struct checkup *checkup, const struct library_set *set);
 
 bool node_supplies(struct arena *arena, const struct node *node, const char *soname);
 // The problem of a NEEDED entry that leads nowhere, with the likeliest cause and its fix.
-struct problem missing_library(struct checkup *checkup, const struct library_set *set,
-                               const struct loader *loader, const struct library_link *link);
+struct doctor_problem missing_library(struct checkup *checkup, const struct library_set *set,
+                                      const struct loader *loader, const struct library_link *link);

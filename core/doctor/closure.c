@@ -61,7 +61,7 @@ static bool load_public(struct walk *walk, const char *soname)
     return false;
 }
 
-static void report(struct walk *walk, struct problem problem)
+static void report(struct walk *walk, struct doctor_problem problem)
 {
     problem.subject = walk->set->subject;
     problem.warning = walk->plugin;
@@ -89,7 +89,7 @@ static void check_link(struct walk *walk, struct library_link link)
         report(walk, missing_library(walk->checkup, walk->set, walk->loader, &link));
     strings versions = link_missing_versions(arena, &link);
     if (link.to && versions.count)
-        report(walk, (struct problem){
+        report(walk, (struct doctor_problem){
                          .kind = "symbol-version",
                          .text = text_format(arena, "%s needs %s of %s, which %s lacks",
                                              loaded_chain(arena, link.from),
@@ -109,7 +109,7 @@ static void check_symbols(struct walk *walk, const struct loaded *file)
         PUSH(arena, names, elf_symbol_text(arena, symbol));
     if (names.count)
         report(walk,
-               (struct problem){
+               (struct doctor_problem){
                    .kind = "symbol",
                    .text = text_format(arena, "%s uses %s, which none of its libraries defines",
                                        loaded_chain(arena, file), some_of(arena, names)),
@@ -128,7 +128,7 @@ static void load(struct walk *walk, const char *path)
     // Anything else may be a linker script or an archive, which the trial link judges.
     const struct view_file *file = view_find(&walk->loader->view, path);
     if (file && file->host_path && elf_file_is_damaged(file->host_path))
-        report(walk, (struct problem){
+        report(walk, (struct doctor_problem){
                          .kind = "library",
                          .text = text_format(arena, "%s is cut short or damaged", file->host_path),
                          .fix = "install or copy it again",

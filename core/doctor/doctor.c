@@ -1,6 +1,6 @@
 #include "doctor/checkup.h"
 
-void checkup_add(struct checkup *checkup, struct problem problem)
+void checkup_add(struct checkup *checkup, struct doctor_problem problem)
 {
     FOR_EACH (known, checkup->report.problems)
         if (text_equal(known->text, problem.text) && known->warning == problem.warning)

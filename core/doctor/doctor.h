@@ -15,13 +15,13 @@ struct examination {
     bool isolated;
 };
 
-struct problem {
+struct doctor_problem {
     const char *kind;    // one word, as listed in docs/troubleshooting.md
     const char *subject; // "host", a node's id or a system name
     const char *text, *fix;
     bool warning; // builds can start all the same
 };
-typedef VECTOR(struct problem) problem_list;
+typedef VECTOR(struct doctor_problem) doctor_problems;
 
 // Something that was looked at, whatever was found.
 struct checked {
@@ -30,7 +30,7 @@ struct checked {
 
 struct doctor_report {
     VECTOR(struct checked) checked;
-    problem_list problems;
+    doctor_problems problems;
 };
 
 // The graph may be empty, but needs its request.

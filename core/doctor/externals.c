@@ -14,7 +14,7 @@ static bool check_path(struct checkup *checkup, const struct node *node)
     if (!strpbrk(prefix, " \t\n,:;'\"`$\\&|<>()*?[]#"))
         return true;
     checkup_add(checkup,
-                (struct problem){
+                (struct doctor_problem){
                     .kind = "path",
                     .subject = node->id,
                     .text = text_format(checkup->arena,
@@ -32,7 +32,7 @@ static bool check_whole(struct checkup *checkup, const struct node *node)
     strings lacking = external_lacks(arena, node->external, node->recipe);
     if (lacking.count)
         checkup_add(checkup,
-                    (struct problem){
+                    (struct doctor_problem){
                         .kind = "files",
                         .subject = node->id,
                         .text = text_format(arena, "%s lacks %s", node->external->found_in,
@@ -56,7 +56,7 @@ static void check_version(struct checkup *checkup, const struct node *node)
 {
     struct arena *arena = checkup->arena;
     const struct external *given = node->external;
-    struct problem problem = {.kind = "version", .subject = node->id};
+    struct doctor_problem problem = {.kind = "version", .subject = node->id};
     struct external read = {.name = given->name, .prefix = given->found_in};
     AUTO_ERROR struct error unread = {0};
     external_probe(arena, checkup->examination->catalog, checkup->target, &read, &unread);
@@ -88,7 +88,7 @@ static void check_owner(struct checkup *checkup, const struct library_set *set)
         owner_of_file(arena, set->closure.files.items[0]->file->host_path).name)
         return;
     checkup_add(checkup,
-                (struct problem){
+                (struct doctor_problem){
                     .kind = "rpm",
                     .subject = node->id,
                     .text = text_format(arena, "no RPM installed %s, yet packages will require %s",
@@ -109,7 +109,7 @@ static void check_rule(struct checkup *checkup, const struct library_set *set,
             PUSH(arena, absent, *symbol);
     if (absent.count)
         checkup_add(checkup,
-                    (struct problem){
+                    (struct doctor_problem){
                         .kind = "symbol",
                         .subject = set->subject,
                         .text = text_format(

@@ -14,7 +14,7 @@ static void check_packages(struct checkup *checkup)
     struct arena *arena = checkup->arena;
     strings missing = checkup->examination->missing;
     if (missing.count)
-        checkup_add(checkup, (struct problem){
+        checkup_add(checkup, (struct doctor_problem){
                                  .kind = "packages",
                                  .subject = "host",
                                  .text = text_format(arena, "these system packages are missing: %s",
@@ -28,7 +28,7 @@ static void check_folder(struct checkup *checkup, const char *folder, const char
     struct arena *arena = checkup->arena;
     while (!path_exists(folder))
         folder = path_parent(arena, folder);
-    struct problem problem = {.kind = "disk", .subject = "host", .fix = remedy};
+    struct doctor_problem problem = {.kind = "disk", .subject = "host", .fix = remedy};
     struct statvfs disk;
     if (!path_is_folder(folder) || access(folder, W_OK | X_OK) != 0 ||
         statvfs(folder, &disk) != 0) {
@@ -61,12 +61,12 @@ static bool lacks_any(struct checkup *checkup, strings names)
 }
 
 // The sandbox's own error has the cause first, and then, unindented, how to mend it.
-static struct problem refusal(struct arena *arena, const char *said)
+static struct doctor_problem refusal(struct arena *arena, const char *said)
 {
     const char *end = strchr(said, '\n');
     while (end && end[1] == ' ')
         end = strchr(end + 1, '\n');
-    return (struct problem){
+    return (struct doctor_problem){
         .kind = "sandbox",
         .subject = "host",
         .text = end ? text_slice(arena, said, (size_t)(end - said)) : text_copy(arena, said),

@@ -78,8 +78,8 @@ static const struct node *undeclared_supplier(struct checkup *checkup,
     return NULL;
 }
 
-struct problem missing_library(struct checkup *checkup, const struct library_set *set,
-                               const struct loader *loader, const struct library_link *link)
+struct doctor_problem missing_library(struct checkup *checkup, const struct library_set *set,
+                                      const struct loader *loader, const struct library_link *link)
 {
     struct arena *arena = checkup->arena;
     const struct node *node = set->node;
@@ -107,7 +107,7 @@ struct problem missing_library(struct checkup *checkup, const struct library_set
                           "or: patchelf --set-rpath '$ORIGIN' %s",
                           node->layout.lib, text_shell_word(arena, link->from->file->host_path));
     }
-    return (struct problem){
+    return (struct doctor_problem){
         .kind = "library",
         .text = text_format(arena, "%s needs %s, which %s", loaded_chain(arena, link->from), name,
                             cause),

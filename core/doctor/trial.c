@@ -71,7 +71,7 @@ bool check_trial_link(struct checkup *checkup, const struct library_set *set)
         lines.count = MOST_LINES;
     const char *said = strings_join(arena, lines, "\n");
     checkup_add(checkup,
-                (struct problem){
+                (struct doctor_problem){
                     .kind = "link",
                     .subject = set->subject,
                     .text = text_format(arena, "a trial link in the sandbox failed\n%s", said),

@@ -69,8 +69,8 @@ void check_unbound(struct checkup *checkup, const struct node *node)
         PUSH(arena, fixes,
              text_format(arena, "there is none in %s",
                          strings_join(arena, installed->prefixes, ", ")));
-    checkup_add(checkup, (struct problem){.kind = "unbound",
-                                          .subject = node->id,
-                                          .text = absence(arena, external),
-                                          .fix = strings_join(arena, fixes, "\n")});
+    checkup_add(checkup, (struct doctor_problem){.kind = "unbound",
+                                                 .subject = node->id,
+                                                 .text = absence(arena, external),
+                                                 .fix = strings_join(arena, fixes, "\n")});
 }
