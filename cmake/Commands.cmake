@@ -7,5 +7,5 @@ function(write_command_list output)
     string(APPEND entries "&command_${name}, ")
   endforeach()
   file(GENERATE OUTPUT ${output} CONTENT "#include \"cli/command.h\"\n${declarations}
-const struct command *const command_list[] = {${entries}NULL};\n")
+const struct command *const all_commands[] = {${entries}NULL};\n")
 endfunction()

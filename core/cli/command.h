@@ -13,4 +13,4 @@ struct command {
     bool (*run)(struct session *session, struct error *error);
 };
 
-extern const struct command *const command_list[]; // ends with NULL
+extern const struct command *const all_commands[]; // ends with NULL

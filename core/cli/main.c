@@ -8,7 +8,7 @@ static void print_overview(FILE *out)
     fputs("Resolves, builds and packages a stack of HPC middleware.\n\n"
           "usage: hpcbuild COMMAND [SPEC...] [OPTIONS]\n\n",
           out);
-    for (const struct command *const *command = command_list; *command; command++)
+    for (const struct command *const *command = all_commands; *command; command++)
         fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
     fputs("\nA SPEC is NAME [RANGE] [+FEATURE] [-FEATURE], as in 'ucx >=1.9 <2 +mt'.\n"
           "To start:   hpcbuild rpm --variant ofed5 --only hwloc\n"
@@ -30,7 +30,7 @@ static const struct command *find_command(struct arena *arena, const char *name,
                                           struct error *error)
 {
     strings names = {0};
-    for (const struct command *const *command = command_list; *command; command++) {
+    for (const struct command *const *command = all_commands; *command; command++) {
         if (text_equal((*command)->name, name))
             return *command;
         PUSH(arena, names, (*command)->name);
