@@ -40,6 +40,7 @@ struct plan {
     const char *scratch; // where build trees go
     bool isolated;
     struct job **jobs; // by node index; NULL for a node that this run leaves out
+    VECTOR(const struct recipe *) excluded; // the packages that `without` names
 };
 
 const char *job_prefix_on_host(struct arena *arena, const struct job *job);

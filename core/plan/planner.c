@@ -113,10 +113,24 @@ static bool prefixes_are_apart(node_list nodes, struct error *error)
     return true;
 }
 
+static bool read_excluded(const struct planner *planner, struct plan *plan, struct error *error)
+{
+    FOR_EACH (wish, plan->graph->request->without) {
+        if (!catalog_has_recipe(planner->catalog, wish->spec.name))
+            continue;
+        const struct recipe *recipe =
+            catalog_recipe(planner->catalog, wish->spec.name, wish->origin, error);
+        if (!recipe)
+            return false;
+        PUSH(planner->arena, plan->excluded, recipe);
+    }
+    return true;
+}
+
 bool planner_run(const struct planner *planner, node_list nodes, struct plan *plan,
                  struct error *error)
 {
-    if (!prefixes_are_apart(nodes, error))
+    if (!prefixes_are_apart(nodes, error) || !read_excluded(planner, plan, error))
         return false;
     plan->jobs = NEW_ARRAY(planner->arena, struct job *, plan->graph->nodes.count);
     FOR_EACH (node, nodes) {
