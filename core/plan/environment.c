@@ -15,8 +15,8 @@ static void add_compiler_flags(struct arena *arena, const struct request *reques
     if (!cpu && text_equal(arch, "x86_64"))
         cpu = "x86-64";
     const char *flags =
-        cpu ? text_format(arena, "-O2 -m%s=%s", text_starts(arch, "ppc") ? "cpu" : "arch", cpu)
-            : "-O2";
+        cpu ? text_format(arena, "-O2 -g -m%s=%s", text_starts(arch, "ppc") ? "cpu" : "arch", cpu)
+            : "-O2 -g";
     PUSH(arena, it->cflags, flags);
     PUSH(arena, it->cxxflags, flags);
     PUSH(arena, it->fcflags, flags);

@@ -32,6 +32,19 @@ static bool configure_arguments(struct arena *arena, const struct node *node, st
     return true;
 }
 
+// Few builds install their licence, and an RPM must carry it.
+static const char *licence_script(struct arena *arena, const struct node *node)
+{
+    return text_format(
+        arena,
+        "for file in COPYING* COPYRIGHT* LICEN[CS]E* NOTICE*; do\n"
+        "  if [ -f \"$file\" ] && [ -d \"$DESTDIR$PREFIX\" ]; then\n"
+        "    install -D -m 644 \"$file\" \"$DESTDIR$PREFIX/share/licenses/%s/$file\"\n"
+        "  fi\n"
+        "done",
+        node->recipe->name);
+}
+
 bool steps_plan(struct arena *arena, struct catalog *catalog, struct job *job, struct error *error)
 {
     const struct node *node = job->node;
@@ -51,6 +64,9 @@ bool steps_plan(struct arena *arena, struct catalog *catalog, struct job *job, s
                           patch->strip, job->patches.count)});
     }
     strings arguments = {0};
-    return configure_arguments(arena, node, &arguments, error) &&
-           catalog_steps(catalog, node, arguments, &job->steps, error);
+    if (!configure_arguments(arena, node, &arguments, error) ||
+        !catalog_steps(catalog, node, arguments, &job->steps, error))
+        return false;
+    PUSH(arena, job->steps, {"install", licence_script(arena, node)});
+    return true;
 }
