@@ -11,11 +11,28 @@ struct exclusion {
 };
 typedef VECTOR(struct exclusion) exclusion_list;
 
+// Every generation of each, whichever way its soname carries the version.
+static void add_generations(struct arena *arena, strings *patterns, strings link_names)
+{
+    FOR_EACH (name, link_names) {
+        const char *stem = library_stem(arena, *name);
+        STRINGS_ADD(arena, patterns, text_format(arena, "%s.so*", stem),
+                    text_format(arena, "%s-[0-9]*.[0-9]*.so*", stem));
+    }
+}
+
 strings excluded_libraries(struct arena *arena, const struct plan *plan, const char *name)
 {
     strings patterns = {0};
-    PUSH(arena, patterns,
-         text_format(arena, "%s%s.so*", text_starts(name, "lib") ? "" : "lib", name));
+    const char *namesake =
+        text_format(arena, "%s%s.so", text_starts(name, "lib") ? "" : "lib", name);
+    add_generations(arena, &patterns, (strings){.items = &namesake, .count = 1});
+    FOR_EACH (recipe, plan->excluded) {
+        if (!text_equal((*recipe)->name, name) || !(*recipe)->installed)
+            continue;
+        add_generations(arena, &patterns, (*recipe)->installed->libraries);
+        add_generations(arena, &patterns, (*recipe)->installed->stubs);
+    }
     FOR_EACH (provided, plan->root->provides)
         if (text_equal(provided->name, name))
             strings_add_all(arena, &patterns, provided->libraries);

@@ -1,0 +1,414 @@
+"""Each kind of audit finding, on packages that build and link without complaint.
+
+Vendor and driver libraries here are small stand-ins, compiled by the tests.
+"""
+import re
+import textwrap
+
+from support import Case
+
+PREFIX = "/opt/hpcbuild/generic"
+
+# elf PATH CODE [FLAGS...] installs a program, or a library if PATH has ".so" in it. It does not
+# pass $LDFLAGS by itself. `text PATH TEXT` installs a text file.
+TOOLS = r"""
+    top=$DESTDIR$PREFIX
+    elf() {
+        path=$1 code=$2; shift 2
+        case $path in /*) ;; *) path=$top/$path ;; esac
+        case $path in *.so*) set -- -shared -fPIC -Wl,-soname,"${path##*/}" "$@" ;; esac
+        mkdir -p "${path%/*}"
+        echo "$code" | cc -w -xc - -xnone -o "$path" -Wl,--no-as-needed "$@"
+    }
+    text() { mkdir -p "$(dirname "$top/$1")"; printf '%s\n' "$2" > "$top/$1"; }
+    MAIN='int main(void) { return 0; }'
+"""
+
+
+class AuditCase(Case):
+    def make(self, name, script, words=""):
+        return self.package(name, "1.0", words, textwrap.dedent(TOOLS) + textwrap.dedent(script))
+
+    def vendor(self, name, script):
+        """An installed stand-in for a vendor's package; returns the option that binds it."""
+        prefix = self.top / "stand-in" / name
+        (prefix / "include").mkdir(parents=True)
+        self.command("sh", "-ec", textwrap.dedent(TOOLS) + textwrap.dedent(script),
+                     env={"PREFIX": prefix})
+        return "--external=%s=%s" % (name, prefix)
+
+    def external_recipe(self, name, installed, words=""):
+        self.recipe(name, """
+            summary "A stand-in"
+            license "MIT"
+            installed { %s, version_file = "version", version = function(text) return text end }
+            %s
+        """ % (installed, words))
+
+    def add_words(self, name, words):
+        path = self.project / "recipes" / (name + ".lua")
+        self.write(path, (path.read_text() + textwrap.dedent(words) + "\n").encode())
+
+    def assertFinds(self, kinds, *parts, arguments=()):
+        """The build of app fails with just these kinds of finding."""
+        result = self.hpcbuild("build", "app", *arguments, code=1)
+        self.assertHas(result, "the audit of app 1.0", *parts)
+        found = set(re.findall(r"^ +([a-z]+-[a-z]+): ", result.err, re.MULTILINE))
+        self.assertEqual(found, set(kinds.split()), result)
+        return result
+
+    def assertPasses(self, *arguments):
+        return self.hpcbuild("build", "app", "--json", *arguments).packages["app"]
+
+
+class Libraries(AuditCase):
+    def test_library_that_was_not_installed(self):
+        self.make("app", """
+            elf /tmp/libgone.so.3 ''
+            elf lib/app/plugin.so '' /tmp/libgone.so.3
+        """)
+        self.assertFinds("missing-library", "libgone.so.3 is not found", "in lib/app/plugin.so")
+        self.assertFinds("missing-library")  # a failed verdict is not kept as a pass
+
+    def test_missing_runpath_names_the_folder(self):
+        self.library("net")
+        self.make("app", 'elf bin/app "$MAIN" %s/net/lib/libnet.so' % PREFIX, 'depends "net"')
+        self.assertFinds("missing-library", "libnet.so.1", PREFIX + "/net/lib is in the RUNPATH")
+
+    def test_undeclared_system_library(self):
+        self.make("app", 'elf bin/app "$MAIN" -l:libz.so.1')
+        self.assertFinds("undeclared-library", "libz.so.1", "in bin/app", 'add system "zlib"')
+        self.add_words("app", 'system "zlib"')
+        self.assertPasses()
+
+    def test_library_of_a_build_dependency(self):
+        self.library("net")
+        self.make("app", 'elf bin/app "$MAIN" -L{0} -Wl,-rpath,{0} -lnet'.format(
+            PREFIX + "/net/lib"), 'depends "net" { kind = "build" }')
+        self.assertFinds("undeclared-library", "libnet.so.1 belongs to net 1.0")
+
+    def test_system_copy_of_a_library_of_the_graph(self):
+        self.library("z")
+        self.make("app", 'elf bin/app "$MAIN" %s/z/lib/libz.so' % PREFIX, 'depends "z"')
+        self.assertFinds("outside-prefix", "libz.so.1 resolves to /", "z 1.0 in %s/z" % PREFIX)
+
+    def test_two_generations(self):
+        self.make("app", """
+            elf lib/libdup.so.1 ''
+            elf lib/libdup.so.2 ''
+            elf lib/libold.so.1 '' $LDFLAGS "$top/lib/libdup.so.1"
+            elf bin/app "$MAIN" $LDFLAGS -L"$top/lib" -l:libold.so.1 -l:libdup.so.2 \\
+                -Wl,-rpath-link,"$top/lib"
+        """)
+        self.assertFinds("duplicate-library", "libdup.so.2", "libdup.so.1 (for libold.so.1)",
+                         "in bin/app")
+
+    def test_two_copies(self):
+        self.make("app", """
+            for side in left right; do
+                elf lib/$side/libdup.so.1 ''
+                elf lib/lib$side.so.1 '' "$top/lib/$side/libdup.so.1" -Wl,-rpath,'$ORIGIN'/$side
+            done
+            elf bin/app "$MAIN" $LDFLAGS "$top/lib/libleft.so.1" "$top/lib/libright.so.1"
+        """)
+        self.assertFinds("duplicate-library", "lib/left/libdup.so.1", "lib/right/libdup.so.1")
+
+    def test_plugin_and_host_on_two_generations(self):
+        self.make("app", """
+            elf lib/libdup.so.1 ''
+            elf lib/libdup.so.2 ''
+            elf bin/app "$MAIN" $LDFLAGS "$top/lib/libdup.so.1"
+            elf lib/app/plugin.so '' $LDFLAGS "$top/lib/libdup.so.2"
+        """, 'plugins "lib/app" { hosts = "bin/app" }')
+        self.assertFinds("duplicate-library", "libdup.so.1", "in lib/app/plugin.so")
+
+    def test_damaged_file(self):
+        self.make("app", """
+            elf lib/libcut.so.1 ''
+            truncate -s 4000 "$top/lib/libcut.so.1"
+        """)
+        self.assertFinds("damaged-file", "in lib/libcut.so.1")
+
+
+class Symbols(AuditCase):
+    def test_vendor_library_too_old_for_a_plugin(self):
+        """Open MPI 1.8 compiled against hcoll 2.0, and then failed in a job."""
+        self.external_recipe("standin_hcoll", 'libraries = "libstandin_hcoll.so"')
+        self.make("app", """
+            elf lib/openmpi/mca_coll_hcoll.so '
+                void hcoll_init(void), hcoll_check_mem_release_cb_needed(void);
+                void open(void) { hcoll_init(); hcoll_check_mem_release_cb_needed(); }
+            ' $LDFLAGS -lstandin_hcoll
+        """, 'depends "standin_hcoll"')
+        script = """
+            printf %s > "$top/include/version"
+            elf lib/libstandin_hcoll.so.1 'void hcoll_init(void) {} %s'
+            ln -s libstandin_hcoll.so.1 "$top/lib/libstandin_hcoll.so"
+        """
+        old = self.vendor("standin_hcoll", script % ("2.0.472", ""))
+        result = self.assertFinds(
+            "missing-symbol", "in lib/openmpi/mca_coll_hcoll.so", "standin_hcoll 2.0.472",
+            "hcoll_check_mem_release_cb_needed", arguments=[old])
+        self.assertLacks(result, "hcoll_init")
+        (self.top / "stand-in").rename(self.top / "replaced")
+        self.assertPasses(self.vendor("standin_hcoll", script % (
+            "3.2", "void hcoll_check_mem_release_cb_needed(void) {}")))
+
+    def test_hosts_supply_symbols(self):
+        self.make("app", """
+            elf bin/app "void from_host(void) {} $MAIN" -rdynamic
+            elf lib/app/plugin.so 'void from_host(void); void run(void) { from_host(); }'
+        """)
+        self.assertFinds("missing-symbol", "from_host", 'hosts = "bin/app"')
+        self.add_words("app", 'plugins "lib/app/*.so" { hosts = "bin/ap" }')
+        self.assertFinds("missing-symbol", "no ELF file matches bin/ap")
+        self.edit("recipes/app.lua", '"bin/ap"', '"bin/*"')
+        self.assertPasses()
+
+    def test_host_in_a_dependency(self):
+        self.make("daemon", 'elf bin/daemon "void from_host(void) {} $MAIN" -rdynamic')
+        self.make("app", "elf lib/hook.so 'void from_host(); void f() { from_host(); }'", """
+            depends "daemon" { kind = "run" }
+            plugins "lib/hook.so" { hosts = "{daemon.prefix}/bin/daemon" }
+        """)
+        self.assertPasses()
+
+    def test_immediate_binding_needs_one_host_with_every_symbol(self):
+        self.make("app", """
+            elf bin/one "void one(void) {} $MAIN" -rdynamic
+            elf bin/two "void two(void) {} $MAIN" -rdynamic
+            for binding in lazy now; do
+                elf lib/app/$binding.so 'void one(), two(); void f() { one(); two(); }' \\
+                    -Wl,-z,$binding
+            done
+        """, 'plugins "lib/app" { hosts = "bin/*" }')
+        result = self.assertFinds("missing-symbol", "-z now", "in lib/app/now.so")
+        self.assertLacks(result, "lazy.so")
+
+    def test_symbol_version(self):
+        self.make("app", """
+            echo 'V_1 { *; };' > old.map
+            echo 'V_2 { *; };' > new.map
+            elf lib/libv.so.1 'void f(void) {}' -Wl,--version-script=old.map
+            elf /tmp/libv.so.1 'void f(void) {}' -Wl,--version-script=new.map
+            elf bin/app 'void f(void); int main(void) { f(); }' $LDFLAGS /tmp/libv.so.1
+        """)
+        self.assertFinds("missing-symbol", "symbol version V_2", "f@V_2", "in bin/app")
+
+    def test_many_plugins_with_one_fault_take_few_lines(self):
+        self.make("app", """
+            elf lib/app/0.so 'void absent(void); void run(void) { absent(); }'
+            for n in $(seq 199); do ln "$top/lib/app/0.so" "$top/lib/app/$n.so"; done
+            elf bin/app "$MAIN" -Wl,-rpath,/build/source
+        """)
+        result = self.assertFinds("missing-symbol bad-runpath", "2 findings", "and 197 more")
+        report = result.err[result.err.index("the audit of"):]
+        self.assertLessEqual(len(report.splitlines()), 12, report)
+        log = re.search(r"at the end of (\S+)", report).group(1)
+        self.assertHas((self.project / log).read_text(), "lib/app/199.so")
+
+
+class Drivers(AuditCase):
+    def setUp(self):
+        super().setUp()
+        self.external_recipe(
+            "standin_gpu", 'libraries = "libstandin_rt.so", stubs = "libstandin_driver.so"',
+            'driver "libstandin_driver.so.1"')
+        self.toolkit = self.vendor("standin_gpu", """
+            printf 12.2 > "$top/include/version"
+            elf lib/libstandin_rt.so ''
+            elf lib/stubs/libstandin_driver.so.1 'void launch(void) {}'
+            mv "$top/lib/stubs/libstandin_driver.so.1" "$top/lib/stubs/libstandin_driver.so"
+        """)
+
+    def test_only_optional_files_may_need_a_driver(self):
+        self.make("app", """
+            for path in lib/app/plugin.so lib/libcore.so.1; do
+                elf $path 'void launch(void); void f(void) { launch(); }' $LDFLAGS -lstandin_driver
+            done
+        """, 'depends "standin_gpu"')
+        result = self.assertFinds("driver-library", "libstandin_driver.so.1",
+                                  "in lib/libcore.so.1", arguments=[self.toolkit])
+        self.assertLacks(result, "plugin.so")
+        self.add_words("app", 'subpackage "gpu" { summary = "GPU", files = "lib/libcore.so*" }')
+        self.assertPasses(self.toolkit)
+
+    def test_symbols_are_checked_against_the_stub(self):
+        self.make("app", """
+            elf lib/app/plugin.so 'void launch(), newer(); void f() { launch(); newer(); }' \\
+                $LDFLAGS -lstandin_driver
+        """, 'depends "standin_gpu"')
+        self.assertFinds("missing-symbol", "defines newer\n", arguments=[self.toolkit])
+
+
+class Folders(AuditCase):
+    def test_runpath(self):
+        self.make("app", """
+            elf bin/stubs "$MAIN" -Wl,-rpath,/opt/toolkit/lib/stubs/
+            elf bin/build "$MAIN" -Wl,-rpath,"$PWD/.libs"
+            elf bin/system "$MAIN" -Wl,--disable-new-dtags,-rpath,/usr/lib64
+            elf bin/relative "$MAIN" -Wl,-rpath,"$PREFIX/lib:"
+            elf bin/sound "$MAIN" $LDFLAGS -Wl,-rpath,'$ORIGIN/../lib'
+        """)
+        result = self.assertFinds(
+            "bad-runpath", "4 findings", '"/opt/toolkit/lib/stubs/", a stubs folder',
+            '"/build/source/.libs", a build folder', 'RPATH has "/usr/lib64", a system folder',
+            '"", a relative folder')
+        self.assertLacks(result, "bin/sound")
+
+    def test_flags_handed_on(self):
+        self.make("app", """
+            text lib/pkgconfig/app.pc 'gpu=/opt/toolkit/lib
+                Libs: -L${gpu}/stubs -lapp'
+            text share/app/cc-wrapper-data.txt 'linker_flags=-Wl,-rpath -Wl,/usr/lib64'
+            text bin/app-config "echo -I$PWD/include"
+            text lib/pkgconfig/sound.pc "Libs: -L$PREFIX/lib -I/usr/include"
+        """)
+        self.assertFinds(
+            "bad-flags", "3 findings", "/opt/toolkit/lib/stubs, a stubs", "in lib/pkgconfig/app.pc",
+            "/usr/lib64, a system", "in share/app/cc-wrapper-data.txt",
+            "/build/source/include, a build", "in bin/app-config")
+
+
+class Features(AuditCase):
+    def test_proof_files(self):
+        self.make("app", "text lib/app/net.so ''", """
+            feature "gpu" { about = "GPU", proof = "lib/app/gpu*" }
+            feature "net" { about = "Network", proof = "lib/app/net*" }
+        """)
+        self.assertFinds("missing-proof feature-trace", "gpu is on", "no file matches lib/app/gpu*",
+                         "net is off", "in lib/app/net.so", arguments=["--with", "gpu"])
+        self.assertPasses("--with", "net")
+
+    def test_proof_commands(self):
+        self.make("app", """
+            text bin/app-info '#!/bin/sh
+                echo gpu:no net:yes'
+            chmod +x "$top/bin/app-info"
+        """, """
+            feature "gpu" { about = "GPU", proof_command = "app-info | grep gpu:yes" }
+            feature "net" { about = "Network", proof_command = "app-info | grep net:yes" }
+        """)
+        self.assertFinds("missing-proof feature-trace", "gpu is on", "net is off", "net:yes",
+                         arguments=["--with", "gpu"])
+        self.assertPasses("--with", "net")
+
+    def test_smoke_test(self):
+        self.library("app", words="""
+            smoke_test [[
+              echo '#include <app.h>
+                    int puts(const char *); int main(void) { puts(app_version()); }' > t.c
+              $CC $CPPFLAGS t.c $LDFLAGS -lapp
+              test ! -e %s
+              echo "it says $(./a.out)" >&2
+              test "$(./a.out)" = 2.0
+              true
+            ]]
+        """ % self.project)
+        self.assertFinds("smoke-test", "recipes/app.lua:", "exits with 1", "| it says 1.0")
+        self.edit("recipes/app.lua", "= 2.0", "= 1.0")
+        self.assertEqual(self.assertPasses()["status"], "cached")
+
+
+class Without(AuditCase):
+    def test_direct_link(self):
+        self.make("app", 'elf bin/app "$MAIN" -l:libz.so.1', """
+            feature "zlib" { about = "Compression", default = true }
+            system "zlib"
+        """)
+        self.assertPasses()
+        self.assertFinds("excluded-library", "libz.so.1 is linked, despite --without zlib",
+                         "in bin/app", arguments=["--without", "zlib"])
+
+    def test_every_generation_and_the_driver_of_a_toolkit(self):
+        self.external_recipe(
+            "standin_gpu", 'libraries = "libstandin_rt.so", stubs = "libstandin_driver.so"')
+        self.make("app", """
+            for name in rt-12.2.so.1 driver.so.1 rt_other.so.1; do
+                elf lib/libstandin_$name ''
+            done
+            elf bin/app "$MAIN" $LDFLAGS "$top"/lib/*
+        """)
+        self.assertFinds("excluded-library", "2 findings", "libstandin_rt-12.2.so.1 is linked",
+                         "libstandin_driver.so.1 is linked", arguments=["--without", "standin_gpu"])
+
+    def through_an_external(self, user):
+        self.external_recipe("standin_mxm", 'libraries = "libstandin_messaging.so"')
+        self.external_recipe("standin_hcoll", 'libraries = "libstandin_hcoll.so", files = "{lib}"')
+        hcoll = self.vendor("standin_hcoll", """
+            printf 3.2 > "$top/include/version"
+            elf lib/libstandin_messaging.so.2 ''
+            elf lib/libstandin_hcoll.so ''
+            elf %s '' "$top/lib/libstandin_messaging.so.2" -Wl,-rpath,"$top/lib"
+        """ % user)
+        self.make("app", "elf lib/app/coll.so '' $LDFLAGS -lstandin_hcoll",
+                  'depends "standin_hcoll"')
+        self.assertPasses(hcoll)
+        return self.assertFinds("excluded-library", "libstandin_messaging.so.2 is needed by", user,
+                                "standin_hcoll 3.2", arguments=[hcoll, "--without", "standin_mxm"])
+
+    def test_through_an_external(self):
+        self.assertHas(self.through_an_external("lib/libstandin_hcoll.so"), "in lib/app/coll.so")
+
+    def test_through_a_plugin_of_an_external(self):
+        self.through_an_external("lib/hcoll/transport.so")
+
+
+class Dlopen(AuditCase):
+    def test_opened_library(self):
+        self.library("pmi")
+        self.make("app", """
+            code='void pmi_version(void); void run(void) { pmi_version(); }'
+            elf lib/app/found.so "$code" $LDFLAGS
+            elf lib/app/lost.so ''
+        """, """
+            depends "pmi" { kind = "dlopen", opens = "libpmi.so.1", from = "lib/app/*" }
+        """)
+        result = self.assertFinds("broken-dlopen", 'dlopen("libpmi.so.1") should reach pmi 1.0',
+                                  "in lib/app/lost.so", "RUNPATH")
+        self.assertLacks(result, "found.so")
+        self.edit("recipes/app.lua", "lib/app/*", "lib/app/found.so")
+        self.assertPasses()
+        self.edit("recipes/app.lua", 'from = "lib/app/found.so"', 'from = { "lib/app/f*", "x.so" }')
+        self.assertFinds("broken-dlopen", "x.so should open libpmi.so.1")
+        self.edit("recipes/app.lua", "libpmi.so.1", "libpmi.so.2")
+        self.assertFinds("broken-dlopen missing-symbol", "has no such file")
+
+    def test_any_file_may_open_it_without_from(self):
+        self.library("pmi")
+        words = 'depends "pmi" { kind = "dlopen", opens = "libpmi.so.1" }'
+        self.make("app", 'elf bin/app "$MAIN"', words)
+        self.assertFinds("broken-dlopen", "but finds nothing", "RUNPATH")
+        self.make("app", 'elf bin/app "$MAIN"; elf bin/tool "$MAIN" $LDFLAGS', words)
+        self.assertPasses()
+
+
+class Waivers(AuditCase):
+    def test_a_waiver_covers_only_what_it_names(self):
+        self.make("app", """
+            for name in a b; do
+                elf lib/app/$name.so.0 'void one(), two(); void f() { one(); two(); }'
+                ln -s $name.so.0 "$top/lib/app/$name.so"
+            done
+        """, """
+            waive "missing-symbol" { files = "lib/app/a.so", because = "preloaded" }
+            waive "missing-symbol" { names = "one", because = "preloaded" }
+            waive "missing-library" { names = "two", because = "another kind" }
+            waive "missing-symbol" { names = "two", when = "2", because = "another release" }
+        """)
+        self.assertFinds("missing-symbol", "defines two\n", "in lib/app/b.so.0\n")
+        self.edit("recipes/app.lua", 'when = "2"', 'when = "1"')
+        self.assertEqual(self.assertPasses()["status"], "cached")
+        self.edit("recipes/app.lua", 'names = "one"', 'names = "three"')
+        self.assertFinds("missing-symbol", "defines one\n")
+
+    def test_bad_waivers_are_refused(self):
+        for waiver, cause in [
+            ('"missing-symbl" { names = "x", because = "y" }', "did you mean 'missing-symbol'"),
+            ('"smoke-test" { names = "x", because = "y" }', "can be waived"),
+            ('"missing-symbol" { files = "*", because = "y" }', "narrow"),
+            ('"missing-symbol" { names = "x" }', "because"),
+        ]:
+            with self.subTest(waiver):
+                self.package("app", words="waive " + waiver)
+                self.assertHas(self.hpcbuild("build", "app", code=2), "recipes/app.lua:4", cause)
