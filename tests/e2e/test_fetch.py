@@ -1,0 +1,291 @@
+"""Fetching: downloads, fallbacks, mirrors, local files and Debian's sources, all on loopback."""
+import hashlib
+import json
+import os
+import pwd
+import shutil
+import socket
+import threading
+import unittest
+
+from support import HPCBUILD, SOURCE_DIR, Case, build_function, sha256
+
+WRONG = "0" * 64
+
+
+def url_source(url, digest, more=""):
+    return 'url = "%s", sha256 = "%s"%s' % (url, digest, more)
+
+
+class FetchCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.env["HPCBUILD_SOURCE"] = "upstream"
+        self.file = self.tarball("app-1.0", {"README": "upstream"})
+        self.repacked = self.tarball("app_1.0.orig", {"README": "repacked"})
+        self.sum, self.repacked_sum = sha256(self.file), sha256(self.repacked)
+        self.server = self.serve({"/app-1.0.tar.gz": self.file.read_bytes(),
+                                  "/repacked.tar.gz": self.repacked.read_bytes()})
+        self.url = self.server.url + "/app-1.0.tar.gz"
+        self.fallback = url_source(self.server.url + "/repacked.tar.gz", self.repacked_sum)
+        self.variant("site", 'stack { "app" }')
+
+    def sources(self, first, *fallbacks, name="app"):
+        more = "".join("{ %s }, " % source for source in fallbacks)
+        self.recipe(name, 'summary "A"\nlicense "MIT"\nrelease "1.0" { %s%s }\n%s' % (
+            first, ", fallback = { %s }" % more if more else "", build_function("true")))
+
+    def fetch(self, *arguments, **options):
+        return self.hpcbuild("fetch", "--variant", "site", *arguments, **options)
+
+    def locked_source(self):
+        (target,) = json.loads((self.project / "locks/site.lock").read_text())["targets"].values()
+        return target["packages"]["app"]["source"]
+
+    def cached(self):
+        return sorted(path.name for path in self.home.glob("downloads/*"))
+
+    def dead_url(self, listen=False):
+        """A port of ours that refuses connections, or that accepts them and says nothing."""
+        holder = socket.socket()
+        self.addCleanup(holder.close)
+        holder.bind(("127.0.0.1", 0))
+        if listen:
+            holder.listen(8)
+        return "http://127.0.0.1:%d" % holder.getsockname()[1]
+
+
+class Downloads(FetchCase):
+    def test_a_download_is_checked_cached_and_locked(self):
+        self.sources(url_source(self.url, self.sum.upper()))
+        app = self.fetch("--json").packages["app"]
+        self.assertEqual((app["digest"], app["source"], app["fallback"]),
+                         (self.sum, self.url, False))
+        self.assertEqual(sha256(app["path"]), self.sum)
+        self.assertEqual(self.locked_source(), self.sum)
+        self.assertLacks(self.fetch().err, "fetched")
+        self.fetch("--offline", "--locked")
+        self.assertEqual(self.server.requests, ["/app-1.0.tar.gz"])
+
+    def test_a_wrong_checksum_names_both_sums_and_never_falls_back(self):
+        self.sources(url_source(self.url, WRONG), self.fallback)
+        self.assertHas(self.fetch(code=1).err, WRONG, self.sum, "app.lua:3", self.url)
+        self.assertEqual(self.server.requests, ["/app-1.0.tar.gz"])
+        self.assertEqual(self.cached(), [])
+        self.assertFalse((self.project / "locks").exists())
+
+    def test_redirects_are_followed_but_not_to_files_or_for_ever(self):
+        for path, target in ("/a", self.url), ("/b", "file://%s" % self.file), ("/c", "/c"):
+            self.server.routes[path] = lambda it, to=target: it.reply(302, headers={"Location": to})
+        for path, code in ("/b", 1), ("/c", 1), ("/a", 0):
+            self.sources(url_source(self.server.url + path, self.sum))
+            self.fetch(code=code)
+
+    def test_a_busy_server_and_a_cut_transfer_are_tried_again(self):
+        body = self.file.read_bytes()
+        answers = [lambda it: it.reply(503),
+                   lambda it: it.reply(200, body[:20], {"Content-Length": len(body)}),
+                   lambda it: it.reply(200, body)]
+        self.server.routes["/app-1.0.tar.gz"] = lambda it: answers.pop(0)(it)
+        self.sources(url_source(self.url, self.sum))
+        self.fetch()
+        self.assertEqual((answers, self.cached()), ([], [self.sum]))
+
+    def test_a_proxy_is_used_unless_no_proxy_names_the_host(self):
+        url = self.dead_url() + "/app.tar.gz"
+        proxy = self.serve({url: self.file.read_bytes()})
+        self.sources(url_source(url, self.sum))
+        self.fetch(code=1, env={"http_proxy": proxy.url, "no_proxy": "127.0.0.1"})
+        self.fetch(env={"http_proxy": proxy.url})
+        self.assertEqual(proxy.requests, [url])
+
+    def test_every_missing_source_is_named_with_no_password(self):
+        self.sources(url_source(self.server.url.replace("//", "//me:secret@") + "/gone", WRONG))
+        self.sources(url_source(self.server.url + "/lost", "1" * 64), name="tool")
+        result = self.fetch("tool", code=1)
+        self.assertHas(result.err, "cannot fetch app 1.0", "cannot fetch tool 1.0", "404")
+        self.assertLacks(result, "secret")
+        self.assertEqual(sorted(self.server.requests), ["/gone", "/lost"])
+
+    def test_concurrent_runs_download_once(self):
+        release = threading.Event()
+        self.addCleanup(release.set)
+
+        def slowly(handler):
+            release.wait()
+            handler.reply(200, self.file.read_bytes())
+
+        self.server.routes["/app-1.0.tar.gz"] = slowly
+        self.sources(url_source(self.url, self.sum))
+        first = self.start(HPCBUILD, "fetch", "--variant", "site")
+        self.wait_until(lambda: self.server.requests, "the first run asks")
+        second = self.start(HPCBUILD, "fetch", "--variant", "site")
+        self.assertTrue(any("waiting for another run" in line for line in second.stderr))
+        release.set()
+        self.finish(first)
+        self.finish(second)
+        self.assertEqual((len(self.server.requests), self.locked_source()), (1, self.sum))
+
+    def test_a_killed_download_leaves_nothing_in_the_cache(self):
+        release, body = threading.Event(), self.file.read_bytes()
+        self.addCleanup(release.set)
+
+        def half(handler):
+            handler.reply(200, body[:20], {"Content-Length": len(body)})
+            release.wait()
+
+        self.server.routes["/app-1.0.tar.gz"] = half
+        self.sources(url_source(self.url, self.sum))
+        run = self.start(HPCBUILD, "fetch", "app")
+        self.wait_until(lambda: self.server.requests, "the run asks")
+        run.kill()
+        run.wait()
+        self.assertEqual(self.cached(), [])
+        self.server.routes["/app-1.0.tar.gz"] = body
+        self.fetch()
+        self.assertEqual([path for path in self.home.glob("partial/*") if path.is_dir()], [])
+
+
+class Fallbacks(FetchCase):
+    def test_other_bytes_are_announced_and_then_stay(self):
+        body = self.server.routes.pop("/app-1.0.tar.gz")
+        self.sources(url_source(self.url, self.sum), self.fallback)
+        self.assertHas(self.fetch().err, "using the fallback", "bytes differ", "404")
+        self.assertEqual(self.locked_source(), self.repacked_sum)
+        self.server.routes["/app-1.0.tar.gz"] = body
+        self.assertTrue(self.hpcbuild("fetch", "app", "--json").packages["app"]["fallback"])
+        shutil.rmtree(str(self.home))
+        self.fetch()
+        self.assertEqual(self.cached(), [self.repacked_sum])
+
+    def test_a_locked_source_is_fetched_or_the_run_fails(self):
+        self.sources(url_source(self.url, self.sum), self.fallback)
+        self.fetch()
+        shutil.rmtree(str(self.home))
+        del self.server.routes["/app-1.0.tar.gz"]
+        self.assertHas(self.fetch(code=1).err, "not the locked", "locks/site.lock")
+        self.assertNotIn("/repacked.tar.gz", self.server.requests)
+
+    def test_a_mirror_of_the_same_bytes_is_no_fallback(self):
+        self.sources(url_source(self.dead_url() + "/a", self.sum, ', mirrors = "%s"' % self.url),
+                     self.fallback)
+        self.assertLacks(self.fetch(), "fallback")
+        self.assertEqual(self.locked_source(), self.sum)
+
+    def test_a_silent_host_is_given_up_and_not_asked_again(self):
+        silent = self.dead_url(listen=True)
+        self.sources(url_source(silent + "/a", self.sum), self.fallback)
+        other = self.tarball("tool-1.0", {"README": "tool"})
+        self.sources(url_source(silent + "/b", WRONG), 'path = "absent"',
+                     url_source("file://%s" % other, sha256(other)), name="tool")
+        result = self.fetch("tool")
+        self.assertEqual(result.err.count("no answer for 8 s"), 1, result)
+        self.assertHas(result.err, "did not answer before")
+
+    def test_distro_and_offline_contact_no_upstream_host(self):
+        self.sources(url_source(self.url, self.sum), self.fallback)
+        self.assertHas(self.fetch("--source", "distro", code=1).err, "--source upstream")
+        self.assertHas(self.fetch(env={"HPCBUILD_SOURCE": "distro"}, code=1).err, "distro")
+        self.assertHas(self.fetch("--offline", env={"HPCBUILD_MIRROR": self.server.url}, code=1),
+                       "without --offline")
+        self.assertEqual(self.server.requests, [])
+
+
+class Mirrors(FetchCase):
+    def setUp(self):
+        super().setUp()
+        self.sources(url_source(self.url, self.sum))
+
+    def test_downloads_are_carried_to_an_offline_site(self):
+        self.fetch()
+        (self.home / "downloads").rename(self.top / "usb stick")
+        shutil.rmtree(str(self.home))
+        self.fetch("--offline", "--locked", env={"HPCBUILD_MIRROR": self.top / "usb stick"})
+        self.assertEqual((self.cached(), len(self.server.requests)), ([self.sum], 1))
+
+    def test_a_mirror_url_serves_under_distro(self):
+        mirror = self.serve({"/hpc/" + self.sum: self.file.read_bytes()})
+        self.fetch("--source", "distro", env={"HPCBUILD_MIRROR": mirror.url + "/hpc/"})
+        self.assertEqual((self.cached(), self.server.requests), ([self.sum], []))
+
+    def test_files_may_keep_their_names_and_are_checked(self):
+        mirror = {"HPCBUILD_MIRROR": "mirror"}
+        self.assertHas(self.fetch(env=mirror, code=2).err, "HPCBUILD_MIRROR", "no folder")
+        self.write("mirror/app-1.0.tar.gz", self.repacked.read_bytes())
+        self.assertHas(self.fetch(env=mirror, code=1).err, self.sum, self.repacked_sum)
+        self.write("mirror/app-1.0.tar.gz", self.file.read_bytes())
+        self.fetch(env=mirror)
+        self.assertEqual(self.server.requests, [])
+
+
+class LocalSources(FetchCase):
+    def test_a_file_url_may_hold_a_space(self):
+        path = self.write("my files/app.tar.gz", self.file.read_bytes())
+        self.sources(url_source("file://%s" % path, self.sum))
+        self.fetch("--offline", "--source", "distro")
+        self.assertEqual(self.cached(), [self.sum])
+
+    def test_a_path_with_a_checksum_is_checked(self):
+        self.sources('path = "%s", sha256 = "%s"' % (self.file, WRONG))
+        self.assertHas(self.fetch(code=1).err, WRONG, self.sum)
+
+    def test_a_folder_is_followed_unless_locked(self):
+        self.write("work/main.c", "one")
+        self.sources('path = "../work"')
+        self.fetch()
+        before = self.locked_source()
+        self.write("work/.git/HEAD", "ignored")
+        self.fetch("--locked")
+        self.write("work/main.c", "two")
+        self.assertHas(self.fetch("--locked", code=1).err, before, "has changed")
+        self.fetch()
+        self.assertNotEqual(self.locked_source(), before)
+
+
+@unittest.skipUnless(shutil.which("apt-get"), "Debian's sources need apt-get")
+class DebianSources(FetchCase):
+    """The real apt-get, against a tiny archive that stands in for Debian's."""
+
+    def setUp(self):
+        super().setUp()
+        files = {"app_1.0.orig.tar.gz": self.repacked.read_bytes(),
+                 "app_1.0-1.debian.tar.xz": b"packaging", "app_1.0-1.dsc": b"description"}
+        index = ("Package: app\nBinary: app\nVersion: 1.0-1\nDirectory: pool\nChecksums-Sha256:\n"
+                 + self.listing(files)).encode()
+        release = "Codename: stable\nDate: Thu, 01 Jan 2015 00:00:00 UTC\nComponents: main\n" \
+            "SHA256:\n" + self.listing({"main/source/Sources": index})
+        routes = {"/pool/" + name: body for name, body in files.items()}
+        routes.update({"/dists/stable/Release": release.encode(),
+                       "/dists/stable/main/source/Sources": index})
+        self.archive = self.serve(routes)
+        self.env.update(HPCBUILD_DEBIAN_MIRROR=self.archive.url, HPCBUILD_SOURCE="distro")
+
+    @staticmethod
+    def listing(files):
+        return "".join(" %s %d %s\n" % (hashlib.sha256(body).hexdigest(), len(body), name)
+                       for name, body in files.items())
+
+    def from_apt(self, name, digest):
+        self.sources(url_source(self.url, self.sum),
+                     'apt = "%s", suite = "stable", sha256 = "%s"' % (name, digest))
+
+    def test_the_orig_tarball_is_taken_by_an_ordinary_user(self):
+        self.from_apt("app", self.repacked_sum)
+        program, options = HPCBUILD, {}
+        if os.geteuid() == 0:
+            # The checkout may lie where only root can read.
+            user = pwd.getpwnam("nobody")
+            for folder in "lua", "recipes", "sandboxes":
+                shutil.copytree(str(SOURCE_DIR / folder), str(self.top / "share/hpcbuild" / folder))
+            program = shutil.copy(str(HPCBUILD), str(self.top))
+            self.command("chown", "-R", user.pw_uid, self.top)
+            options["preexec_fn"] = lambda: os.setuid(user.pw_uid)
+        result = self.command(program, "fetch", "--variant", "site", **options)
+        self.assertHas(result.err, "using the fallback Debian's source package app/stable")
+        self.assertEqual((self.cached(), self.server.requests), ([self.repacked_sum], []))
+
+    def test_other_bytes_and_an_unknown_package_are_told(self):
+        self.from_apt("app", WRONG)
+        self.assertHas(self.fetch(code=1).err, WRONG, self.repacked_sum, "app_1.0.orig.tar.gz")
+        self.from_apt("nothing", WRONG)
+        self.assertHas(self.fetch(code=1).err, "nothing/stable: apt-get: Unable to find")
