@@ -153,7 +153,12 @@ configure {
   "--enable-mpirun-prefix-by-default", "--disable-libompitrace", "--without-psm", "--without-pmi",
 } { when = "<5" }
 configure { "--with-prrte={prrte.prefix}", "--disable-sphinx", "--without-rocm" } { when = ">=5" }
-configure "--enable-mca-dso" {
+-- The other components stay inside the libraries, so that a rank opens few files as it starts.
+local optional_components = {
+  "common-ucx", "pml-ucx", "osc-ucx", "coll-hcoll", "coll-ucc", "common-ofi", "btl-ofi", "mtl-ofi", "io-romio341",
+  "accelerator-cuda", "btl-smcuda", "coll-cuda", "rcache-gpusm", "rcache-rgpusm",
+}
+configure("--enable-mca-dso=" .. table.concat(optional_components, ",")) {
   when = ">=5", because = "otherwise libmpi itself needs hcoll and ucx, and no program starts on a node without them",
 }
 -- reachable/netlink would be built wherever libnl's headers happen to be.
@@ -167,6 +172,12 @@ end
 
 -- Packages and checks
 
+subpackage "devel" {
+  files = {
+    "bin/mpicc", "bin/mpiCC", "bin/mpic++", "bin/mpicxx", "bin/mpif77", "bin/mpif90", "bin/mpifort", "bin/ortecc",
+    "bin/opal_wrapper", "share/openmpi/*-wrapper-data.txt",
+  },
+}
 subpackage "hcoll" {
   summary = "hcoll collectives for Open MPI", feature = "hcoll", files = "lib/openmpi/mca_coll_hcoll.so",
 }

@@ -39,6 +39,8 @@ function build(b)
   b:autotools()
 end
 
+subpackage "devel" { files = { "bin/pmixcc", "share/pmix/*-wrapper-data.txt" } }
+
 smoke_test [[ pmix_info | grep -q 'psec: native' ]] { when = ">=3" }
 
 network_settings { file = "etc/pmix-mca-params.conf" }

@@ -23,6 +23,8 @@ function build(b)
   b:autotools()
 end
 
+subpackage "devel" { files = "bin/pcc" } -- a link to pmixcc
+
 smoke_test [[ test "$(prterun --map-by :oversubscribe -n 2 echo up | grep -c up)" = 2 ]]
 
 network_settings { file = "etc/prte-mca-params.conf" }

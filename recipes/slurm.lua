@@ -94,7 +94,7 @@ abi { breaks = "minor", grows = "patch" } -- each YY.MM has its own soname
 
 configure {
   "--disable-static", "--disable-debug", "--sysconfdir=/etc/slurm", "--localstatedir=/var",
-  "--with-systemdsystemunitdir={prefix}/lib/systemd/system",
+  "--sharedstatedir=/var/lib", "--with-systemdsystemunitdir={prefix}/lib/systemd/system",
   "--disable-x11", "--disable-slurmrestd", "--without-jwt", "--without-yaml", "--without-http-parser",
   "--without-lz4", "--without-hdf5", "--without-freeipmi", "--without-ofed", "--without-rsmi",
   "--without-libcurl", "--without-readline",
@@ -112,7 +112,7 @@ flags { cflags = "-fno-strict-aliasing", because = "upstream's default build has
 
 function build(b)
   b:autotools()
-  b:sh([[make -C contribs/pmi2 install DESTDIR="$DESTDIR"]], "install")
+  b:sh([[for library in pmi pmi2; do make -C "contribs/$library" install DESTDIR="$DESTDIR"; done]], "install")
   if b:matches "+pam" then
     b:sh([[
       make -C contribs/pam_slurm_adopt install DESTDIR="$DESTDIR" PAM_DIR="$PREFIX/lib/security" LIB_LDFLAGS=-lpam

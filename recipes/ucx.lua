@@ -54,10 +54,7 @@ configure { "--without-bfd", "--without-fuse3" } { when = ">=1.11" }
 configure "--without-go" { when = ">=1.12" }
 configure { "--without-ze", "--without-mad" } { when = ">=1.16" }
 configure "--without-efa" { when = ">=1.19" }
-flags {
-  cflags = "-Wno-error -g0", cxxflags = "-Wno-error -g0",
-  because = "ucx always adds -g, and -Werror, which a newer compiler's warnings would trip",
-}
+flags { cflags = "-Wno-error", cxxflags = "-Wno-error", because = "a newer compiler's warnings would trip -Werror" }
 
 function build(b)
   b:autotools()
