@@ -1,5 +1,5 @@
 -- Runs a recipe, variant or sandbox file, and returns what it declared.
-local did_you_mean = require("host").did_you_mean
+local host = require("host")
 local library = require("library")
 local schema = require("schema")
 local words = require("words")
@@ -24,17 +24,6 @@ local files = {}
 ---@type { kind: string, found: Declaration[] }?
 local reading
 
----The innermost line of a user's file that is running.
----@return File?, integer?
-local function caller()
-  for level = 2, 20 do
-    local frame = debug.getinfo(level, "Sl")
-    if not frame then break end
-    local number = frame.source:match("^=file#(%d+)$")
-    if number then return files[tonumber(number)], frame.currentline end
-  end
-end
-
 ---The message handler of every call into Lua: it makes a message start with the user's line.
 ---@param message any
 ---@return string
@@ -44,9 +33,9 @@ function declare.locate(message)
   local number, rest = message:match("^file#(%d+)(:.*)")
   local named = number and files[tonumber(number)]
   if named then return named.name .. rest end
-  local file, line = caller()
-  if not file then return message end
-  return ("%s:%d: %s"):format(file.name, line, message:gsub("^[^\n]-%.lua:%d+: ", ""))
+  local running, line = host.caller()
+  if not running then return message end
+  return ("%s:%d: %s"):format(files[running].name, line, message:gsub("^[^\n]-%.lua:%d+: ", ""))
 end
 
 ---@param check Check
@@ -63,9 +52,9 @@ end
 ---@return Declaration
 local function add(name)
   if not reading then error(("'%s' cannot be used inside a function"):format(name), 0) end
-  local file, line = caller()
-  if not file then error(("drop the 'return' before %s"):format(name), 0) end
-  local declaration = { word = name, file = file, line = line }
+  local running, line = host.caller()
+  if not running then error(("drop the 'return' before %s"):format(name), 0) end
+  local declaration = { word = name, file = files[running], line = line }
   reading.found[#reading.found + 1] = declaration
   return declaration
 end
@@ -106,7 +95,7 @@ local function unknown_word(name)
     return ("'%s' is not available: these files only declare, the same way on every machine"):format(name)
   end
   if not reading then return ("'%s' is not defined"):format(name) end
-  local hint = did_you_mean(name, schema.sorted_keys(words[reading.kind]))
+  local hint = host.did_you_mean(name, schema.sorted_keys(words[reading.kind]))
   for _, kind in ipairs(schema.sorted_keys(words)) do
     if words[kind][name] then hint = ("; it belongs in a %s"):format(kind) end
   end
@@ -135,7 +124,7 @@ function globals.__newindex(_, name, value)
     error(("write '%s' without '=', as in: %s \"...\""):format(name, name), 0)
   else
     error(("unknown word '%s'%s"):format(name,
-      did_you_mean(name, { "build" }):match(".+") or "; put 'local' before a name of your own"), 0)
+      host.did_you_mean(name, { "build" }):match(".+") or "; put 'local' before a name of your own"), 0)
   end
 end
 
@@ -158,11 +147,15 @@ end
 function declare.file(kind, text, name, folder)
   files[#files + 1] = { name = name, folder = folder }
   -- A no-break space comes with text copied from a web page.
-  local plain = text:gsub("\194\160", " ")
+  local plain = text:find("\194\160", 1, true) and text:gsub("\194\160", " ") or text
   local body, fault = load(plain, "=file#" .. #files, "t", setmetatable({}, globals))
   if body then return declare.run(kind, body) end
   if fault:find("<\\226>", 1, true) then
     fault = fault:gsub(": .*", ': a typographic quote or dash; retype it as plain " or -')
+  elseif fault:find("<\\27>", 1, true) then
+    fault = fault:gsub(": .*", ": a terminal's colour code; delete it")
+  elseif fault:find("<\\%d+>") then
+    fault = fault:gsub(": .*", ": outside quotes and comments, only plain ASCII characters can stand")
   elseif fault:find("near '#'", 1, true) then
     fault = fault .. "; a comment starts with --"
   elseif fault:find("near '%d") then

@@ -95,6 +95,29 @@ static json_t *wishes_json(struct arena *arena, wish_list wishes)
     return list;
 }
 
+static json_t *packages_json(struct arena *arena, const struct request *variant)
+{
+    json_t *list = json_array();
+    FOR_EACH (setting, variant->packages) {
+        json_t *entry = add_entry(arena, list, setting->origin);
+        json_set_text(entry, "name", setting->package);
+        json_set_text(entry, "rpm_name", setting->name);
+        json_set_text(entry, "prefix", setting->prefix);
+        json_object_set_new(entry, "release_min", json_integer(setting->release_min));
+    }
+    return list;
+}
+
+static void add_network(struct arena *arena, json_t *report, const struct network_policy *policy)
+{
+    strings libraries = {0};
+    FOR_EACH (library, policy->avoid_libraries)
+        strings_add_once(arena, &libraries, library->name);
+    json_object_set_new(report, "avoid_libraries", json_strings(libraries));
+    json_object_set_new(report, "avoid_ports", json_strings(policy->avoid_ports));
+    json_object_set_new(report, "ports", json_strings(policy->ports));
+}
+
 json_t *describe_variant(struct arena *arena, const struct request *variant, strings amended)
 {
     json_t *externals = json_array();
@@ -111,5 +134,7 @@ json_t *describe_variant(struct arena *arena, const struct request *variant, str
         "externals", externals, "amends", json_strings(amended));
     json_set_text(report, "summary", variant->summary);
     json_set_text(report, "cpu", variant->cpu);
+    json_object_set_new(report, "packages", packages_json(arena, variant));
+    add_network(arena, report, &variant->network);
     return report;
 }

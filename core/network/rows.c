@@ -95,10 +95,19 @@ static void place_settings(struct arena *arena, struct network_row *row)
     row->settings = (strings){0};
 }
 
+// The last path of a name that fits counts.
+static bool counts(const struct node *node, const struct network_path *path)
+{
+    FOR_EACH (later, node->recipe->network_paths)
+        if (later > path && text_equal(later->name, path->name) && node_matches(node, &later->when))
+            return false;
+    return node_matches(node, &path->when);
+}
+
 static bool declares_path_to(const struct node *node, const char *library)
 {
     FOR_EACH (path, node->recipe->network_paths)
-        if (node_matches(node, &path->when) && strings_have(path->libraries, library))
+        if (counts(node, path) && strings_have(path->libraries, library))
             return true;
     return false;
 }
@@ -127,7 +136,7 @@ network_row_list network_rows(struct arena *arena, const struct graph *graph)
     network_row_list rows = {0};
     FOR_EACH (node, graph->nodes) {
         FOR_EACH (path, (*node)->recipe->network_paths) {
-            if (!node_matches(*node, &path->when))
+            if (!counts(*node, path))
                 continue;
             struct network_row libraries = {.node = *node, .path = path->name}, ports = libraries;
             judge_libraries(arena, graph, path, &libraries);

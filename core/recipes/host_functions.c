@@ -28,6 +28,14 @@ static const struct node *node_argument(lua_State *lua)
     return lua_touserdata(lua, 1);
 }
 
+static int caller(lua_State *lua)
+{
+    int line = 0, file = user_file_running(lua, &line);
+    lua_pushinteger(lua, file);
+    lua_pushinteger(lua, line);
+    return file ? 2 : 0;
+}
+
 static int did_you_mean(lua_State *lua)
 {
     struct arena *arena = fresh_arena(lua);
@@ -71,11 +79,9 @@ static int expand(lua_State *lua)
 int host_functions_open(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
-        {"did_you_mean", did_you_mean},
-        {"quote", quote},
-        {"matches", matches},
-        {"expand", expand},
-        {NULL, NULL},
+        {"caller", caller}, {"did_you_mean", did_you_mean},
+        {"quote", quote},   {"matches", matches},
+        {"expand", expand}, {NULL, NULL},
     };
     luaL_newlib(lua, functions);
     return 1;

@@ -7,15 +7,23 @@
 
 enum { MEMORY_LIMIT = 64 << 20, INSTRUCTIONS_A_ROUND = 1000, ROUNDS = 20 * 1000 };
 
-static void note_line(struct limits *limits)
+int user_file_running(lua_State *lua, int *line)
 {
+    static const char mark[] = "=file#";
     lua_Debug frame;
-    for (int level = 0; level < 20 && lua_getstack(limits->lua, level, &frame); level++) {
-        if (lua_getinfo(limits->lua, "Sl", &frame) && text_starts(frame.source, "=file#")) {
-            limits->line = frame.currentline;
-            return;
+    for (int level = 0; level < 20 && lua_getstack(lua, level, &frame); level++) {
+        if (lua_getinfo(lua, "S", &frame) && text_starts(frame.source, mark)) {
+            lua_getinfo(lua, "l", &frame);
+            *line = frame.currentline;
+            return (int)strtol(frame.source + sizeof(mark) - 1, NULL, 10);
         }
     }
+    return 0;
+}
+
+static void note_line(struct limits *limits)
+{
+    user_file_running(limits->lua, &limits->line);
 }
 
 static void *allocate(void *context, void *old, size_t old_size, size_t size)

@@ -23,3 +23,6 @@ void limits_close(struct limits *limits);
 
 // As lua_pcall with one result. `*exceeded` names the limit that stopped it, or is NULL.
 bool limits_call(struct limits *limits, int count, int handler, const char **exceeded);
+
+// The innermost user's file on the stack, by its number in lua/declare.lua; 0 if there is none.
+int user_file_running(lua_State *lua, int *line);

@@ -31,6 +31,8 @@ bool script_open(struct script *script, struct arena *arena, const char *share, 
     if (!script->lua)
         return false;
     *(struct script **)lua_getextraspace(script->lua) = script;
+    // Collecting waits until the heap is four times what was alive, not twice.
+    lua_gc(script->lua, LUA_GCINC, 400, 0, 0);
     luaL_openlibs(script->lua);
     luaL_requiref(script->lua, "host", host_functions_open, false);
     return load_modules(script, share, error);

@@ -76,6 +76,14 @@ class Network(Case):
         self.assertEqual(files, {MPI_FILE: ["tcp_exclude=lo,eth1,eth2"],
                                  NET_FILE: ["NET_DEVICES=eth0"]})
 
+    def test_an_amendment_can_give_an_open_path_a_knob(self):
+        self.write("fixes/mpi.lua", """
+            amend "mpi" (function() network_path "old" { ports = "ip", deny = "no={ports}" } end)
+        """)
+        files, opened = self.apply('avoid_ports = "eth1"', "mpi +old", "--recipes", "fixes")
+        self.assertEqual(list(files.values()), [["tcp_exclude=lo,eth1", "no=eth1"]])
+        self.assertEqual(list(opened), ["net devices"])
+
     def test_a_policy_that_would_miss_is_refused(self):
         for policy, cause in (('avoid_ports = "mlx5_0"', "as in mlx5_0:1"),
                               ('avoid_ports = "10.0.0.0/8"', "is not a port"),

@@ -30,6 +30,8 @@ BAD_RECIPES = [
     ('mirror = "x"', "put 'local' before"),
     ("# a comment", "a comment starts with --"),
     ("summary \u201cAn app\u201d", "typographic quote"),
+    ('summar\u00e9 "x"', "only plain ASCII"),
+    ('\x1b[32msummary "x"', "colour code"),
     ('summary "caf\\xe9"', "not UTF-8"),
     ('release 2.0 { path = "." }', "a version goes in quotes"),
     ('release "v2" { path = "." }', "'v2' is not a version"),

@@ -43,12 +43,13 @@ static void print_rule(const json_t *rule)
     print_field(rule, "see", "\n      see ", "");
 }
 
-static void print_external(const json_t *external)
+static void print_placed(const json_t *package)
 {
-    print_field(external, "name", "", "");
-    print_field(external, "version", " ", "");
-    print_field(external, "prefix", " in ", "");
-    print_field(external, "origin", "  ", "");
+    print_field(package, "name", "", "");
+    print_field(package, "version", " ", "");
+    print_field(package, "rpm_name", " as ", "");
+    print_field(package, "prefix", " in ", "");
+    print_field(package, "origin", "  ", "");
 }
 
 static void print_name(const json_t *name)
@@ -62,10 +63,11 @@ static void print_report(const json_t *report)
         const char *key;
         void (*print)(const json_t *);
     } sections[] = {
-        {"releases", print_release},   {"features", print_feature}, {"depends", print_rule},
-        {"conflicts", print_rule},     {"system", print_name},      {"stack", print_rule},
-        {"constrain", print_rule},     {"with", print_rule},        {"without", print_rule},
-        {"externals", print_external}, {"amends", print_name},
+        {"releases", print_release}, {"features", print_feature}, {"depends", print_rule},
+        {"conflicts", print_rule},   {"system", print_name},      {"stack", print_rule},
+        {"constrain", print_rule},   {"with", print_rule},        {"without", print_rule},
+        {"externals", print_placed}, {"packages", print_placed},  {"amends", print_name},
+        {"avoid_ports", print_name}, {"ports", print_name},       {"avoid_libraries", print_name},
     };
     print_field(report, "name", "", "");
     print_field(report, "variant", "variant ", "");

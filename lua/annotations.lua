@@ -1,0 +1,299 @@
+---@meta
+-- The recipe language, for lua-language-server. hpcbuild never runs this file; a test keeps it in
+-- step with words.lua.
+-- luacheck: allow defined top, ignore 131 212
+
+---@alias Texts string|string[]
+---@alias VersionPart "major"|"minor"|"patch"
+
+---@class When
+---@field when string? a spec without a name, as in ">=5 +cuda"
+
+---@class Source
+---@field url string? https://, http:// or file://
+---@field mirrors Texts? more URLs of the same bytes
+---@field sha256 string?
+---@field git string? a repository's URL; needs commit
+---@field commit string? 40 digits
+---@field path string? a file or folder, relative to this file
+---@field apt string? a Debian source package; needs suite and sha256
+---@field suite string?
+---@field inside string? the folder or archive within it that is the real source
+---@field prepare string? shell text that runs before the patches
+---@field system Texts? what prepare needs from the build root
+
+---@class Release: Source
+---@field fallback (Source|Source[])? tried in order where this source cannot be had
+---@field date string? YYYY-MM-DD, for SOURCE_DATE_EPOCH
+---@field advisory string? shown whenever it is chosen
+---@field built boolean? it is known to build
+
+---@class Feature: When
+---@field about string?
+---@field default boolean?
+---@field on Texts? configure's arguments when it is on
+---@field off Texts? and when it is off
+---@field proof Texts? files that exist exactly when it is on
+---@field proof_command string? succeeds exactly when it is on
+
+---@class Rule: When
+---@field because string?
+---@field see string? the public source
+---@field inferred boolean? reasoned, not read or seen
+
+---@class Abi
+---@field breaks VersionPart?
+---@field grows VersionPart?
+
+---@class Depends: Rule
+---@field kind ("link"|"dlopen"|"run"|"build")?
+---@field opens string? dlopen: the file name that is opened
+---@field from Texts? dlopen: the files that open it
+---@field symbols Texts? what its libraries must define
+---@field abi Abi? tightens its own promise
+
+---@class System
+---@field debian Texts? package names
+---@field el Texts?
+---@field suse Texts?
+---@field libraries Texts? patterns for the sonames that it supplies
+---@field headers Texts?
+
+---@class SystemNeed: System, When
+
+---@class AbiPromise: Abi, When
+
+---@class Patch: When
+---@field strip integer? patch's -p; 1 by default
+
+---@class Configure: When
+---@field because string?
+
+---@class Flags: Configure
+---@field cflags string?
+---@field cxxflags string?
+---@field fcflags string?
+---@field cppflags string?
+---@field ldflags string?
+
+---@class Subpackage: When
+---@field files Texts
+---@field summary string?
+---@field feature string? it exists only if this is on
+
+---@class Installed
+---@field prefixes Texts? where `doctor` looks
+---@field headers Texts?
+---@field libraries Texts? link names, as in "libx.so"
+---@field stubs Texts? link names in the library folder's stubs/
+---@field files Texts? what else belongs to it
+---@field version_file string? in its include folder
+---@field version (fun(text: string): string)? reads that file
+---@field rpm string? the vendor's package; may hold {major} and {minor}
+
+---@class Waiver: When
+---@field because string
+---@field files Texts?
+---@field names Texts?
+
+---@class Plugins: When
+---@field hosts Texts the files that supply their symbols
+
+---@class NetworkSettings: When
+---@field file string? absolute, or relative to the prefix
+---@field environment boolean? the keys also work as environment variables
+
+---@class NetworkPath: When
+---@field ports ("ip"|"rdma"|"all")?
+---@field libraries Texts?
+---@field deny Texts? KEY=VALUE, with {ports} for those to avoid
+---@field allow Texts? KEY=VALUE, with {ports} for those to use
+---@field off Texts? KEY=VALUE that turns it off
+---@field because string? why it has no knob
+
+---@class External
+---@field prefix string? where the nodes have it
+---@field from string? where the build's copy is, if elsewhere
+---@field version string?
+---@field rpm (string|false)?
+---@field epoch integer?
+
+---@class Package
+---@field name string? of the RPM
+---@field prefix string?
+---@field release_min integer?
+
+---@class Network
+---@field avoid_ports Texts? as in "eth1" or "mlx5_0:1"
+---@field ports Texts? all that the nodes have
+---@field avoid_libraries Texts?
+
+-- Words of a recipe
+
+---One line, in any kind of file.
+---@param text string
+function summary(text) end
+
+---The RPM's longer text.
+---@param text string
+function description(text) end
+
+---An SPDX expression.
+---@param text string
+function license(text) end
+
+---The project's site.
+---@param url string
+function homepage(url) end
+
+---A version, and where to get it.
+---@param version string
+---@return fun(fields: Release)
+function release(version) end
+
+---Something that can be on or off.
+---@param name string
+---@return fun(fields: Feature)
+function feature(name) end
+
+---Brings a package into the stack.
+---@param spec string
+---@return fun(fields: Depends)
+function depends(spec) end
+
+---Rules a combination out, and brings nothing in.
+---@param spec string
+---@return fun(fields: Rule)
+function conflicts(spec) end
+
+---Something from the build root.
+---@param name string
+---@return fun(fields: SystemNeed)
+function system(name) end
+
+---Which part of the version changes when the ABI breaks, and when it grows.
+---@param fields AbiPromise
+function abi(fields) end
+
+---A patch, relative to this file.
+---@param file string
+---@return fun(fields: Patch)
+function patch(file) end
+
+---Arguments for b:autotools and b:cmake.
+---@param arguments Texts
+---@return fun(fields: Configure)
+function configure(arguments) end
+
+---More compiler and linker flags.
+---@param fields Flags
+function flags(fields) end
+
+---Files that get an RPM of their own.
+---@param name string
+---@return fun(fields: Subpackage)
+function subpackage(name) end
+
+---How to find a copy that is used as an external.
+---@param fields Installed
+function installed(fields) end
+
+---Libraries that come with a device driver, which no RPM may require.
+---@param sonames Texts
+function driver(sonames) end
+
+---Accepts a finding of the audit.
+---@param kind string
+---@return fun(fields: Waiver)
+function waive(kind) end
+
+---Files that take symbols from the programs that load them.
+---@param files Texts
+---@return fun(fields: Plugins)
+function plugins(files) end
+
+---Shell text that runs on the finished build.
+---@param script string
+---@return fun(fields: When)
+function smoke_test(script) end
+
+---Where the package reads its network settings.
+---@param fields NetworkSettings
+function network_settings(fields) end
+
+---A component that can reach a port or a library.
+---@param name string
+---@return fun(fields: NetworkPath)
+function network_path(name) end
+
+---Adds recipe words to a recipe.
+---@param package string
+---@return fun(words: fun())
+function amend(package) end
+
+-- Words of a variant
+
+---Starts from another variant.
+---@param variant string
+function extends(variant) end
+
+---The packages that are wanted.
+---@param specs Texts
+function stack(specs) end
+
+---Specs that hold if their package is in the stack.
+---@param specs Texts
+function constrain(specs) end
+
+---Turns features on wherever they are declared.
+---@param features Texts
+function with(features) end
+
+---Turns features off, and leaves packages out.
+---@param names Texts
+function without(names) end
+
+---The baseline, as in "x86-64-v2".
+---@param name string
+function cpu(name) end
+
+---Uses an installed copy.
+---@param package string
+---@return fun(fields: External)
+function external(package) end
+
+---Sets a package's RPM name, prefix or release.
+---@param name string
+---@return fun(fields: Package)
+function package(name) end
+
+---What jobs must keep off.
+---@param fields Network
+function network(fields) end
+
+-- Words of a sandbox
+
+---The parts of /etc that builds see.
+---@param patterns Texts
+function etc(patterns) end
+
+---The system names that every build has.
+---@param names Texts
+function base(names) end
+
+---Describes a system name.
+---@param name string
+---@return fun(fields: System)
+function provides(name) end
+
+-- Functions
+
+---The value of a C header's `#define NAME`.
+---@param header string the file's text
+---@param name string
+---@return string
+function macro(header, name) end
+
+---A recipe defines this to record its steps.
+---@type fun(b: Builder)
+build = nil
