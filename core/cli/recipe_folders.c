@@ -70,12 +70,30 @@ static bool is_repository(const char *text)
     return !path_is_folder(text) && (strchr(text, '#') || strchr(text, ':'));
 }
 
+// A forgotten --recipes would otherwise build the bundled recipes, without the site's changes.
+static bool check_unused_pins(struct session *session, struct error *error)
+{
+    strings unused = lock_unused_recipes(session->lock);
+    FOR_EACH (repository, unused) {
+        const char *text = text_format(
+            session->arena,
+            "%s pins recipes that this run does not use; add --recipes %s, or delete them "
+            "from its \"recipes\"",
+            lock_path(session->lock), text_shell_word(session->arena, *repository));
+        if (session->options.locked)
+            return error_set(error, ERROR_FAILED, "--locked: %s", text);
+        if (!session->fetcher.refresh)
+            progress_report(&session->progress, PROGRESS_NOTE, NULL, "%s", text);
+    }
+    return true;
+}
+
 bool recipe_folders_add(struct session *session, struct error *error)
 {
     FOR_EACH (given, session->options.recipes)
         if (!(is_repository(*given) ? add_repository(session, *given, error)
                                     : catalog_add_folder(session->catalog, *given, *given, error)))
             return false;
-    return !path_is_folder("recipes") ||
-           catalog_add_folder(session->catalog, "recipes", "./recipes", error);
+    return check_unused_pins(session, error) && (!path_is_folder("recipes") ||
+           catalog_add_folder(session->catalog, "recipes", "./recipes", error));
 }

@@ -19,7 +19,7 @@ struct locked_recipes {
 
 struct recipes_move {
     const char *url;
-    const char *from, *to; // commits; `from` is NULL for a new repository
+    const char *from, *to; // commits; NULL where the repository is not pinned
 };
 typedef VECTOR(struct recipes_move) recipes_moves;
 
@@ -49,4 +49,7 @@ void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_
 
 struct locked_recipes lock_recipes(const struct lock *lock, const char *url); // zeroed if none
 void lock_record_recipes(struct lock *lock, const char *url, struct locked_recipes recipes);
+// The repositories that the lock pins and this run has not recorded, each as URL#REF.
+strings lock_unused_recipes(const struct lock *lock);
+void lock_drop_unused_recipes(struct lock *lock);
 recipes_moves lock_recipes_moves(const struct lock *lock); // those not yet written

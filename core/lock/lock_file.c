@@ -178,12 +178,16 @@ static bool check_value(const struct reader *reader, const struct place *place, 
 
 static bool check_merged(const struct reader *reader)
 {
-    const char *marker =
-        text_starts(reader->text, "<<<<<<<") ? reader->text : strstr(reader->text, "\n<<<<<<<");
+    const char *marker = reader->text;
+    while (marker && !text_starts(marker, "<<<<<<<") && !text_starts(marker, "=======") &&
+           !text_starts(marker, ">>>>>>>")) {
+        marker = strchr(marker, '\n');
+        marker = marker ? marker + 1 : NULL;
+    }
     return !marker || error_set(reader->error, ERROR_INPUT,
                                 "%s:%d: this lock has an unfinished merge conflict; keep one side, "
                                 "and remove the <<<<<<<, ======= and >>>>>>> lines",
-                                reader->path, line_at(reader->text, marker + 1));
+                                reader->path, line_at(reader->text, marker));
 }
 
 json_t *lock_file_read(const char *path, struct error *error)

@@ -17,6 +17,7 @@ struct place {
     enum source_kind kind;
     const char *location;
     bool upstream;
+    const char *mirror; // the $HPCBUILD_MIRROR that it is in, or NULL
 };
 typedef VECTOR(struct place) place_list;
 
@@ -58,10 +59,10 @@ static bool add_mirror(struct arena *arena, const struct source *source, place_l
     if (kind == SOURCE_PATH && !path_is_folder(mirror))
         return error_set(error, ERROR_INPUT, "HPCBUILD_MIRROR is %s, which is no folder or URL",
                          mirror);
-    PUSH(arena, *places, {kind, path_join(arena, mirror, source_digest(source)), false});
+    PUSH(arena, *places, {kind, path_join(arena, mirror, source_digest(source)), false, mirror});
     const char *name = url_file_name(arena, source->location);
     if (source->kind == SOURCE_URL && *name)
-        PUSH(arena, *places, {kind, path_join(arena, mirror, name), false});
+        PUSH(arena, *places, {kind, path_join(arena, mirror, name), false, mirror});
     return true;
 }
 
@@ -74,7 +75,7 @@ static void add_own_places(struct arena *arena, const struct source *source, pla
         enum source_kind kind =
             location == locations.items || source->kind == SOURCE_GIT ? source->kind : SOURCE_URL;
         bool upstream = (kind == SOURCE_URL || kind == SOURCE_GIT) && !url_is_local(*location);
-        PUSH(arena, *places, {kind, *location, upstream});
+        PUSH(arena, *places, {kind, *location, upstream, NULL});
     }
 }
 
@@ -145,7 +146,10 @@ static enum attempt try_place(struct search *search, const struct source *source
         place->kind == SOURCE_APT ? source_text(arena, source) : url_shown(arena, place->location);
     enum attempt result = obtain(search, source, place, work, &file, error);
     if (result == ATTEMPT_ABSENT || result == ATTEMPT_MISSED) {
-        search_miss(search, shown, error->text);
+        // One line for a mirror, however many names were tried there.
+        search_miss(search, place->mirror ? url_shown(arena, place->mirror) : shown,
+                    place->mirror && result == ATTEMPT_ABSENT ? "the mirror does not have it"
+                                                              : error->text);
         error_clear(error);
         return ATTEMPT_MISSED;
     }

@@ -13,8 +13,10 @@
 #include <unistd.h>
 
 enum {
-    CONNECT_SECONDS = 5,
-    HURRIED_SECONDS = 8, // for the first byte, when there is another place to try
+    CONNECT_SECONDS = 20, // enough for a lookup whose first name server is down
+    // When there is another place to try: to connect, and for the first byte.
+    HURRIED_CONNECT_SECONDS = 5,
+    HURRIED_SECONDS = 8,
     SILENT_SECONDS = 30,
     TRIES = 3,
     RETRY_PAUSE_MS = 400, // times the number of tries so far
@@ -82,7 +84,7 @@ static void configure(CURL *curl, const char *url, struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)(transfer->fetcher->hurried ? HURRIED_CONNECT_SECONDS : CONNECT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);

@@ -25,10 +25,11 @@ static bool is_used_in_place(const struct source *source)
     return source->kind == SOURCE_PATH && (!source->sha256 || path_is_folder(source->location));
 }
 
-static bool is_at_hand(const struct fetcher *fetcher, const struct source *source)
+// A fallback in the cache was chosen by an earlier run. One on a local path must wait its turn.
+static bool is_at_hand(const struct fetcher *fetcher, const struct source *source, bool first)
 {
-    return path_exists(is_used_in_place(source) ? source->location
-                                                : cache_path(fetcher, source_digest(source)));
+    return is_used_in_place(source) ? first && path_exists(source->location)
+                                    : path_exists(cache_path(fetcher, source_digest(source)));
 }
 
 // Those with the locked digest. One that the recipe does not spell out is a local path's, or the
@@ -75,7 +76,7 @@ static enum attempt take_first(struct search *search, source_list sources,
                                struct chosen_source *chosen, struct error *error)
 {
     FOR_EACH (source, sources)
-        if (is_at_hand(search->fetcher, *source))
+        if (is_at_hand(search->fetcher, *source, source == sources.items))
             return take(search, *source, chosen, error);
     enum attempt result = ATTEMPT_MISSED;
     for (size_t i = 0; i < sources.count && result == ATTEMPT_MISSED; i++) {

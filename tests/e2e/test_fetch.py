@@ -1,10 +1,14 @@
 """Fetching: downloads, fallbacks, mirrors, local files and Debian's sources, all on loopback."""
 import hashlib
+import io
 import json
 import os
 import pwd
+import select
 import shutil
 import socket
+import ssl
+import tarfile
 import threading
 import unittest
 
@@ -91,6 +95,14 @@ class Downloads(FetchCase):
         self.fetch()
         self.assertEqual((answers, self.cached()), ([], [self.sum]))
 
+    def test_retries_end_and_a_refusal_is_not_retried(self):
+        for status, tries in (503, 3), (403, 1):
+            path = "/%d" % status
+            self.server.routes[path] = lambda it, code=status: it.reply(code)
+            self.sources(url_source(self.server.url + path, self.sum))
+            self.assertHas(self.fetch(code=1).err, "error: %d" % status)
+            self.assertEqual(self.server.requests.count(path), tries)
+
     def test_a_proxy_is_used_unless_no_proxy_names_the_host(self):
         url = self.dead_url() + "/app.tar.gz"
         proxy = self.serve({url: self.file.read_bytes()})
@@ -146,6 +158,87 @@ class Downloads(FetchCase):
         self.assertEqual([path for path in self.home.glob("partial/*") if path.is_dir()], [])
 
 
+def tunnel(handler):
+    """A proxy's answer to CONNECT, for a port on loopback."""
+    port = int(handler.path.rpartition(":")[2])
+    with socket.create_connection(("127.0.0.1", port)) as far:
+        handler.reply(200)
+        other = {far: handler.connection, handler.connection: far}
+        while True:
+            end = select.select(list(other), [], [])[0][0]
+            data = end.recv(65536)
+            if not data:
+                return
+            other[end].sendall(data)
+
+
+@unittest.skipUnless(shutil.which("openssl"), "making a certificate needs openssl")
+class Https(FetchCase):
+    def setUp(self):
+        super().setUp()
+        self.certificate, key = self.top / "site.pem", self.top / "site.key"
+        self.command("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                     "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=127.0.0.1", "-addext",
+                     "subjectAltName=IP:127.0.0.1", "-out", self.certificate, "-keyout", key)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(str(self.certificate), str(key))
+        accept = self.server.get_request
+
+        def accept_securely():
+            connection, address = accept()
+            return context.wrap_socket(connection, server_side=True), address
+
+        self.server.get_request = accept_securely
+        self.server.handle_error = lambda *_: None  # the client hangs up on a doubtful server
+        self.sources(url_source(self.url.replace("http:", "https:"), self.sum))
+
+    def test_an_unknown_authority_is_refused_until_it_is_named(self):
+        self.assertHas(self.fetch(code=1).err, "certificate", "SSL_CERT_FILE")
+        self.fetch(env={"SSL_CERT_FILE": self.certificate})
+
+    def test_a_proxy_refuses_or_tunnels(self):
+        address = "127.0.0.1:%d" % self.server.port
+        proxy = self.serve({address: lambda it: it.reply(407)})
+        plain = proxy.RequestHandlerClass
+        proxy.RequestHandlerClass = type("Tunnelling", (plain,), {"do_CONNECT": plain.do_GET})
+        proxy.handle_error = lambda *_: None  # either end may close the tunnel
+        env = {"https_proxy": proxy.url, "SSL_CERT_FILE": self.certificate}
+        self.assertHas(self.fetch(env=env, code=1).err, "407", "https_proxy")
+        proxy.routes[address] = tunnel
+        self.fetch(env=env)
+        self.assertEqual((proxy.requests, self.cached()), ([address] * 2, [self.sum]))
+
+
+class Builds(FetchCase):
+    def test_a_wrong_checksum_stops_the_build_before_any_step(self):
+        self.package("net")
+        self.sources(url_source(self.url, WRONG))
+        self.assertHas(self.hpcbuild("build", "net", "app", code=1).err, WRONG, self.sum)
+        self.assertEqual(self.hpcbuild("build", "net", "--json").packages["net"]["status"], "built")
+
+    def test_a_download_that_was_damaged_in_the_cache_is_fetched_anew(self):
+        self.package("app")
+        cached = self.top / self.fetch("--json").packages["app"]["path"]
+        cached.write_bytes(b"rot")
+        self.assertHas(self.hpcbuild("build", "app", code=1).err, cached.name, "out of the cache")
+        self.hpcbuild("build", "app")
+
+    def test_an_archive_cannot_land_outside_its_folder(self):
+        outside = self.top / "outside"
+        outside.mkdir()
+        link = tarfile.TarInfo("app/link")
+        link.type, link.linkname = tarfile.SYMTYPE, str(outside)
+        for links, name, cause in [([], "%s/landed" % outside, "would land outside"),
+                                   ([], "../" * 20 + "%s/landed" % outside, "would land outside"),
+                                   ([link], "app/link/landed", "symlink")]:
+            with tarfile.open(str(self.file), "w") as archive:
+                for entry in links + [tarfile.TarInfo(name)]:
+                    archive.addfile(entry, io.BytesIO())
+            self.sources(url_source("file://%s" % self.file, sha256(self.file)))
+            self.assertHas(self.hpcbuild("build", "app", code=1).err, "cannot unpack", cause)
+            self.assertEqual(list(outside.iterdir()), [])
+
+
 class Fallbacks(FetchCase):
     def test_other_bytes_are_announced_and_then_stay(self):
         body = self.server.routes.pop("/app-1.0.tar.gz")
@@ -157,6 +250,13 @@ class Fallbacks(FetchCase):
         shutil.rmtree(str(self.home))
         self.fetch()
         self.assertEqual(self.cached(), [self.repacked_sum])
+
+    def test_a_local_fallback_waits_its_turn(self):
+        self.sources(url_source(self.url, self.sum), 'path = "%s"' % self.repacked)
+        result = self.hpcbuild("fetch", "app", "--offline", "--json")
+        self.assertEqual(result.packages["app"]["digest"], self.repacked_sum)
+        self.fetch()
+        self.assertEqual(self.locked_source(), self.sum)
 
     def test_a_locked_source_is_fetched_or_the_run_fails(self):
         self.sources(url_source(self.url, self.sum), self.fallback)
@@ -211,6 +311,8 @@ class Mirrors(FetchCase):
     def test_files_may_keep_their_names_and_are_checked(self):
         mirror = {"HPCBUILD_MIRROR": "mirror"}
         self.assertHas(self.fetch(env=mirror, code=2).err, "HPCBUILD_MIRROR", "no folder")
+        (self.project / "mirror").mkdir()
+        self.assertEqual(self.fetch("--offline", env=mirror, code=1).err.count("not have it"), 1)
         self.write("mirror/app-1.0.tar.gz", self.repacked.read_bytes())
         self.assertHas(self.fetch(env=mirror, code=1).err, self.sum, self.repacked_sum)
         self.write("mirror/app-1.0.tar.gz", self.file.read_bytes())

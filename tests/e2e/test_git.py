@@ -87,6 +87,15 @@ class GitSources(GitCase):
         self.from_git(server.url + "/r", other)
         self.assertHas(self.hpcbuild("fetch", "app", env=mirror, code=1), "does not hold", other)
 
+    def test_a_proxy_is_used(self):
+        commit = self.commit({"README": "one"})
+        origin, proxy = self.serve(), self.serve_repository()
+        for path in list(proxy.routes):
+            proxy.routes[origin.url + path] = proxy.routes.pop(path)
+        self.from_git(origin.url + "/r", commit)
+        self.hpcbuild("fetch", "app", "--source", "upstream", env={"http_proxy": proxy.url})
+        self.assertEqual((len(proxy.requests) > 0, origin.requests), (True, []))
+
     def test_an_unknown_commit_and_a_tag_id_are_told(self):
         commit = self.commit({"README": "one"})
         self.git("tag", "-am", "Release", "v1")
@@ -152,6 +161,19 @@ class RecipeRepositories(GitCase):
         for suffix, commit in ("#v1", first), ("", second), ("#" + first[:8], first):
             self.site("fetch", self.url + suffix)
             self.assertEqual([pin["commit"] for pin in self.pins()], [commit])
+
+    def test_a_forgotten_repository_is_noticed(self):
+        commit = self.publish("1.0")
+        self.site("fetch", self.url + "#main")
+        self.package("app")
+        self.variant("site", 'stack { "app" }')
+        hint = ["--recipes", self.url + "#main"]
+        self.assertHas(self.hpcbuild("fetch", "--variant", "site", "--locked", code=1).err, *hint)
+        self.assertHas(self.hpcbuild("fetch", "--variant", "site").err, *hint)
+        self.assertEqual(len(self.pins()), 1)
+        self.assertEqual(self.hpcbuild("update", "--variant", "site", "--json").json["recipes"],
+                         [{"url": self.url, "from": commit, "to": None}])
+        self.hpcbuild("fetch", "--variant", "site", "--locked")
 
     def test_faults_name_the_repository(self):
         commit = self.commit({"app.lua": "sumary 'x'"})

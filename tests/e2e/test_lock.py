@@ -181,12 +181,19 @@ class SavedLocks(LockCase):
         self.assertHas(self.site("fetch").out, "net 1.0")
         self.assertEqual(self.lock.read_bytes(), saved)
 
+    def test_a_lock_cut_anywhere_is_refused(self):
+        whole = self.lock.read_text().rstrip()
+        for length in range(1, len(whole), 37):
+            self.lock.write_text(whole[:length])
+            self.assertHas(self.site("resolve", code=2).err, "locks/site.lock:", "cut short")
+
     def test_a_truncated_or_conflicted_lock_is_refused(self):
         lines = self.lock.read_text().splitlines(True)
         self.refused("".join(lines[:8]) + '   "ver', 9, "cut short")
         self.refused("", 1, "cut short")
         conflict = ["<<<<<<< HEAD\n", lines[9], "=======\n", lines[9], ">>>>>>> theirs\n"]
         self.refused("".join(lines[:9] + conflict + lines[10:]), 10, "merge conflict")
+        self.refused("".join(lines[:9] + conflict[3:] + lines[10:]), 11, "merge conflict")
         self.refused("".join(lines).replace('"format": 1', '"format": 2'), 1, "upgrade")
 
     def test_every_wrongly_typed_line_is_found(self):

@@ -104,7 +104,7 @@ static struct outcome compare(struct session *session, const struct graph *befor
             PUSH(arena, outcome.rebuilt, node->id);
         if (node->why_not_newest && was_asked_for(session, node))
             PUSH(arena, outcome.held,
-                 text_format(arena, "%s is at %s: %s", node->id, node->version,
+                 text_format(arena, "%s is at %s, %s", node->id, node->version,
                              node->why_not_newest));
     }
     FOR_EACH (node, before->nodes)
@@ -117,7 +117,7 @@ static void print_json(struct session *session, const struct outcome *outcome)
 {
     json_t *recipes = json_array(), *changes = json_array();
     FOR_EACH (move, outcome->recipes)
-        json_array_append_new(recipes, json_pack("{ss ss? ss}", "url", move->url, "from",
+        json_array_append_new(recipes, json_pack("{ss ss? ss?}", "url", move->url, "from",
                                                  move->from, "to", move->to));
     FOR_EACH (change, outcome->changes)
         json_array_append_new(changes, json_pack("{ss ss? ss? so}", "id", change->id, "from",
@@ -147,7 +147,7 @@ static void print_text(struct session *session, const struct outcome *outcome)
 {
     FOR_EACH (move, outcome->recipes)
         printf("recipes %s %.12s -> %.12s\n", move->url, move->from ? move->from : "unpinned",
-               move->to);
+               move->to ? move->to : "unpinned");
     FOR_EACH (change, outcome->changes)
         print_change(session->arena, change);
     FOR_EACH (line, outcome->held)
@@ -191,6 +191,8 @@ static bool run(struct session *session, struct error *error)
         !ask_to_move(session, words, error) || !session_resolve(session, words, error) ||
         !check_names(session, &before, error))
         return false;
+    if (!words.count)
+        lock_drop_unused_recipes(session->lock);
     struct outcome outcome = compare(session, &before);
     record(session);
     if (!session->options.locked && !lock_write(session->lock, error))
