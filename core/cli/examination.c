@@ -18,6 +18,7 @@ void examination_require(struct arena *arena, struct examination *examination, n
 void examination_require_packaging(struct session *session, struct examination *examination)
 {
     need_list needs = {0};
+    examination->packaging = true;
     needs_add(session->arena, &needs, examination->root, "packaging");
     examination_require(session->arena, examination, needs, &session->target);
 }

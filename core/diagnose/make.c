@@ -93,6 +93,11 @@ static void quote_error(struct arena *arena, strings *out, strings output, size_
     quote_lines(arena, out, output, start_of_error(output, at), end);
 }
 
+static bool is_ninja_failure(const char *line)
+{
+    return text_starts(line, "FAILED: ");
+}
+
 strings diagnose_make(struct arena *arena, strings output)
 {
     strings out = {0};
@@ -107,7 +112,11 @@ strings diagnose_make(struct arena *arena, strings output)
             from = i + 1;
     size_t nearby = end > from + NEARBY ? end - NEARBY : from;
     // Without make, the step stopped at its first failing command: older errors were harmless.
-    size_t at = first_match(output, stop == NO_LINE ? nearby : from, end, line_is_tool_error);
+    if (stop == NO_LINE) {
+        size_t failed_edge = first_match(output, 0, end, is_ninja_failure);
+        from = failed_edge == NO_LINE ? nearby : failed_edge;
+    }
+    size_t at = first_match(output, from, end, line_is_tool_error);
     if (at != NO_LINE)
         quote_error(arena, &out, output, at);
     if (stop == NO_LINE)

@@ -13,8 +13,10 @@ struct checkup {
     struct doctor_report report;
 };
 
-void checkup_add(struct checkup *checkup,
-                 struct doctor_problem problem); // unless it is there already
+// Adds the problem, unless it is there already.
+void checkup_add(struct checkup *checkup, struct doctor_problem problem);
+// Adds an error of another stage. Its fix starts at its second unindented line, if it has one.
+void checkup_add_error(struct checkup *checkup, struct doctor_problem problem, const char *said);
 void checkup_note(struct checkup *checkup, const char *subject, const char *format, ...) PRINTF(3);
 bool checkup_lacks(const struct checkup *checkup, const struct system_need *need); // its packages
 
@@ -39,6 +41,8 @@ void check_unbound(struct checkup *checkup, const struct node *node);
 void check_external(struct checkup *checkup, const struct node *node);
 
 // These return whether they found nothing that blocks.
+bool check_whole(struct checkup *checkup, const struct external *external,
+ const struct recipe *recipe);
 bool check_closure(struct checkup *checkup, struct library_set *set);
 bool check_trial_link(struct checkup *checkup, const struct library_set *set);
 

@@ -1,11 +1,25 @@
 #include "doctor/checkup.h"
 
+#include <string.h>
+
 void checkup_add(struct checkup *checkup, struct doctor_problem problem)
 {
     FOR_EACH (known, checkup->report.problems)
         if (text_equal(known->text, problem.text) && known->warning == problem.warning)
             return;
     PUSH(checkup->arena, checkup->report.problems, problem);
+}
+
+void checkup_add_error(struct checkup *checkup, struct doctor_problem problem, const char *said)
+{
+    struct arena *arena = checkup->arena;
+    const char *end = strchr(said, '\n');
+    while (end && end[1] == ' ')
+        end = strchr(end + 1, '\n');
+    problem.text = end ? text_slice(arena, said, (size_t)(end - said)) : text_copy(arena, said);
+    if (end)
+        problem.fix = text_copy(arena, end + 1);
+    checkup_add(checkup, problem);
 }
 
 void checkup_note(struct checkup *checkup, const char *subject, const char *format, ...)
@@ -26,6 +40,24 @@ bool checkup_lacks(const struct checkup *checkup, const struct system_need *need
     return false;
 }
 
+// Whoever mends the request should not find out only then that a copy is incomplete.
+static void check_unresolved(struct checkup *checkup)
+{
+    const struct examination *examination = checkup->examination;
+    FOR_EACH (external, examination->graph->request->externals) {
+        AUTO_ERROR struct error unknown = {0};
+        const struct recipe *recipe =
+            catalog_recipe(examination->catalog, external->name, external->origin, &unknown);
+        if (recipe && external->found_in)
+            check_whole(checkup, external, recipe);
+    }
+    checkup_add_error(checkup, (struct doctor_problem){
+        .kind = "resolve",
+        .subject = "stack",
+        .fix = "change one of these demands",
+    }, examination->unresolved);
+}
+
 static struct doctor_report examine(struct arena *arena, const struct examination *examination,
                                     bool with_compiler)
 {
@@ -34,6 +66,8 @@ static struct doctor_report examine(struct arena *arena, const struct examinatio
     check_host(&checkup);
     if (with_compiler)
         check_compiler(&checkup);
+    if (examination->unresolved)
+        check_unresolved(&checkup);
     check_system_needs(&checkup);
     FOR_EACH (node, examination->nodes) {
         if ((*node)->external && (*node)->external->found_in)

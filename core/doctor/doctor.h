@@ -13,6 +13,8 @@ struct examination {
     strings missing; // system packages that the run needs and the host lacks
     const char *home, *scratch;
     bool isolated;
+    bool packaging;         // RPMs are to be made too
+    const char *unresolved; // why the request has no answer, and so the graph no nodes; or NULL
 };
 
 struct doctor_problem {

@@ -6,6 +6,8 @@
 #include "util/path.h"
 #include "util/tree.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool check_path(struct checkup *checkup, const struct node *node)
@@ -26,21 +28,22 @@ static bool check_path(struct checkup *checkup, const struct node *node)
     return false;
 }
 
-static bool check_whole(struct checkup *checkup, const struct node *node)
+bool check_whole(struct checkup *checkup, const struct external *external,
+                 const struct recipe *recipe)
 {
     struct arena *arena = checkup->arena;
-    strings lacking = external_lacks(arena, node->external, node->recipe);
+    strings lacking = external_lacks(arena, external, recipe);
     if (lacking.count)
         checkup_add(checkup,
                     (struct doctor_problem){
                         .kind = "files",
-                        .subject = node->id,
-                        .text = text_format(arena, "%s lacks %s", node->external->found_in,
+                        .subject = external->name,
+                        .text = text_format(arena, "%s lacks %s", external->found_in,
                                             strings_join(arena, lacking, ", ")),
                         .fix = text_format(arena,
                                            "install the development files of %s there, or name a "
                                            "complete copy with --external %s=PREFIX",
-                                           node->id, node->id),
+                                           external->name, external->name),
                     });
     return !lacking.count;
 }
@@ -50,6 +53,12 @@ static bool in_series(struct arena *arena, const char *version, const char *seri
     return range_contains(range_between(arena, version_series_start(arena, series),
                                         version_series_end(arena, series)),
                           version);
+}
+
+// One may have more parts than the other.
+static bool versions_agree(struct arena *arena, const char *left, const char *right)
+{
+    return in_series(arena, left, right) || in_series(arena, right, left);
 }
 
 static void check_version(struct checkup *checkup, const struct node *node)
@@ -67,9 +76,8 @@ static void check_version(struct checkup *checkup, const struct node *node)
             arena,
             "state it in the variant: external \"%s\" { prefix = \"%s\", version = \"...\" }",
             node->id, given->prefix);
-        problem.warning = range_is_any(node->range) && !node->rpm_name;
-    } else if (read.version && !in_series(arena, read.version, given->version) &&
-               !in_series(arena, given->version, read.version)) {
+        problem.warning = range_is_any(node->range) && !(node->rpm_name && checkup->examination->packaging);
+    } else if (read.version && !versions_agree(arena, read.version, given->version)) {
         problem.text = text_format(arena, "%s says version %s, but %s holds %s",
                                    origin_text(arena, given->origin), given->version,
                                    given->found_in, read.version);
@@ -79,24 +87,36 @@ static void check_version(struct checkup *checkup, const struct node *node)
         checkup_add(checkup, problem);
 }
 
+// Packages that require an RPM which this very copy is not would install nowhere.
 static void check_owner(struct checkup *checkup, const struct library_set *set)
 {
     struct arena *arena = checkup->arena;
     const struct node *node = set->node;
-    if (!node->rpm_name || node->external->from || !target_uses_rpm(checkup->target) ||
-        !set->closure.files.count ||
-        owner_of_file(arena, set->closure.files.items[0]->file->host_path).name)
+    const struct external *external = node->external;
+    if (!node->rpm_name || external->from || !has_rpm_database(arena, checkup->target) ||
+        !set->closure.files.count)
         return;
-    checkup_add(checkup,
-                (struct doctor_problem){
-                    .kind = "rpm",
-                    .subject = node->id,
-                    .text = text_format(arena, "no RPM installed %s, yet packages will require %s",
-                                        node->external->found_in, node->rpm_name),
-                    .fix = "if the nodes have no such RPM either, add rpm = false to the "
-                           "variant's `external`",
-                    .warning = true,
-                });
+    struct owner owner = owner_of_file(arena, set->closure.files.items[0]->file->host_path);
+    struct doctor_problem problem = {.kind = "rpm", .subject = node->id, .warning = true};
+    if (!owner.name) {
+        problem.text = text_format(arena, "no RPM installed %s, yet packages will require %s",
+                                   external->found_in, node->rpm_name);
+        problem.fix = "if the nodes have no such RPM either, add rpm = false to the variant's "
+                      "`external`";
+    } else if (!text_equal(owner.name, node->rpm_name)) {
+        problem.text = text_format(arena, "the RPM %s installed %s, yet packages will require %s",
+                                   owner.name, external->found_in, node->rpm_name);
+        problem.fix = "unless the nodes differ from this host, drop `rpm` from the variant's "
+                      "`external`";
+    } else if (external->version && owner.version &&
+               !versions_agree(arena, owner.version, external->version)) {
+        problem.text = text_format(arena, "the RPM %s has version %s, yet packages will ask it for %s",
+                                   owner.name, owner.version, external->version);
+        problem.fix = "add rpm = false to the variant's `external`, and install that RPM on the "
+                      "nodes by other means";
+    }
+    if (problem.text)
+        checkup_add(checkup, problem);
 }
 
 static void check_rule(struct checkup *checkup, const struct library_set *set,
@@ -181,8 +201,15 @@ static void add_libraries(struct arena *arena, struct library_set *set)
         if (path_exists(
                 external_on_host(arena, node->external, path_join(arena, node->layout.lib, *name))))
             PUSH(arena, set->libraries, path_join(arena, node->layout.lib, *name));
-    FOR_EACH (name, opened)
-        PUSH(arena, set->plugins, path_join(arena, node->layout.lib, *name));
+    strings seen = {0}; // a plugin may have several names
+    FOR_EACH (name, opened) {
+        const char *path = path_join(arena, node->layout.lib, *name);
+        char real[PATH_MAX];
+        if (realpath(external_on_host(arena, node->external, path), real) && !strings_have(seen, real)) {
+            PUSH(arena, seen, text_copy(arena, real));
+            PUSH(arena, set->plugins, path);
+        }
+    }
 }
 
 static struct library_set set_of(struct arena *arena, const struct node *node)
@@ -207,7 +234,7 @@ void check_external(struct checkup *checkup, const struct node *node)
     const struct external *external = node->external;
     struct library_set set = set_of(checkup->arena, node);
     bool sound = check_path(checkup, node);
-    sound &= check_whole(checkup, node);
+    sound &= check_whole(checkup, external, node->recipe);
     check_version(checkup, node);
     sound &= check_closure(checkup, &set);
     if (set.closure.files.count)
@@ -215,6 +242,7 @@ void check_external(struct checkup *checkup, const struct node *node)
     check_owner(checkup, &set);
     if (sound && checkup->can_compile)
         check_trial_link(checkup, &set);
-    checkup_note(checkup, node->id, "%s in %s",
-                 external->version ? external->version : "unknown version", external->found_in);
+    checkup_note(checkup, node->id, "%s in %s%s%s",
+                 external->version ? external->version : "unknown version", external->found_in,
+                 node->rpm_name ? ", required as the RPM " : "", node->rpm_name ? node->rpm_name : "");
 }

@@ -3,7 +3,6 @@
 #include "plan/needs.h"
 #include "util/path.h"
 
-#include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -60,21 +59,6 @@ static bool lacks_any(struct checkup *checkup, strings names)
     return false;
 }
 
-// The sandbox's own error has the cause first, and then, unindented, how to mend it.
-static struct doctor_problem refusal(struct arena *arena, const char *said)
-{
-    const char *end = strchr(said, '\n');
-    while (end && end[1] == ' ')
-        end = strchr(end + 1, '\n');
-    return (struct doctor_problem){
-        .kind = "sandbox",
-        .subject = "host",
-        .text = end ? text_slice(arena, said, (size_t)(end - said)) : text_copy(arena, said),
-        .fix = end ? text_copy(arena, end + 1)
-                   : "builds need bubblewrap 0.4 or later in PATH, and user namespaces",
-    };
-}
-
 static bool check_sandbox(struct checkup *checkup)
 {
     struct arena *arena = checkup->arena;
@@ -93,7 +77,11 @@ static bool check_sandbox(struct checkup *checkup)
     if (started)
         error_set(&error, ERROR_FAILED, "a command in the sandbox ended with code %d: %s",
                   result.status, text_trim(arena, result.errors));
-    checkup_add(checkup, refusal(arena, error.text));
+    checkup_add_error(checkup, (struct doctor_problem){
+        .kind = "sandbox",
+        .subject = "host",
+        .fix = "builds need bubblewrap 0.4 or later in PATH, and user namespaces",
+    }, error.text);
     return false;
 }
 

@@ -69,15 +69,33 @@ static bool names_a_stack(const struct options *options)
            options->without.count || options->externals.count || options->only.count;
 }
 
+// A stack with no answer is one problem among the others, and leaves a graph without nodes.
+static bool choose_stack(struct session *session, const char **unresolved, struct error *error)
+{
+    if (!names_a_stack(&session->options)) {
+        session->graph.request = &session->bare;
+        return true;
+    }
+    if (!session_request(session, session->options.words, error))
+        return false;
+    if (session_resolve(session, session->options.words, error))
+        return true;
+    if (error->kind != ERROR_FAILED)
+        return false;
+    *unresolved = text_copy(session->arena, error->text);
+    error_clear(error);
+    session->graph = (struct graph){.request = &session->request};
+    session->options.only.count = 0;
+    return true;
+}
+
 static bool run(struct session *session, struct error *error)
 {
-    if (!names_a_stack(&session->options))
-        session->graph.request = &session->bare;
-    else if (!session_resolve(session, session->options.words, error))
-        return false;
+    const char *unresolved = NULL;
     struct examination examination;
-    if (!examination_make(session, &examination, error))
+    if (!choose_stack(session, &unresolved, error) || !examination_make(session, &examination, error))
         return false;
+    examination.unresolved = unresolved;
     examination_require_packaging(session, &examination);
     struct doctor_report report = doctor_examine(session->arena, &examination);
     if (session->options.json)
