@@ -17,6 +17,7 @@ configure {
   "--with-slurm", "--without-tm", "--without-pbs", "--without-lsf", "--without-sge",
 }
 configure "--without-alps" { when = "3" }
+configure "--enable-mca-no-build=prtereachable-netlink" { because = "it would be built wherever libnl's headers are" }
 configure "--enable-prte-prefix-by-default" { because = "other nodes then find prted with no PATH set" }
 
 function build(b)

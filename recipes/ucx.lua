@@ -66,7 +66,9 @@ subpackage "ib" {
 }
 subpackage "cuda" { summary = "CUDA transports for UCX", feature = "cuda", files = "lib/ucx/*_cuda*" }
 
-smoke_test [[ UCX_TLS=self ucx_perftest -l -t tag_lat -n 10 ]] { when = ">=1.12" }
+plugins "lib/libucm.so.*" { hosts = "lib/libucs.so.*" } -- the two call each other
+
+smoke_test [[ UCX_TLS=self ucx_info -e -u t | grep -q 'lane.*self' ]]
 smoke_test [[ ucx_info -d | grep -q 'Transport: posix' ]]
 
 network_settings { environment = true }

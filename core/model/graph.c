@@ -5,7 +5,7 @@
 struct node *graph_find(const struct graph *graph, const char *name)
 {
     FOR_EACH (node, graph->nodes)
-        if (text_equal((*node)->recipe->name, name))
+        if (text_equal((*node)->id, name))
             return *node;
     return NULL;
 }
@@ -42,6 +42,11 @@ bool node_matches(const struct node *node, const struct spec *when)
 {
     return range_contains(when->range, node->version) && spec_fits_features(when, node->features) &&
            spec_fits_target(when, node->target);
+}
+
+const struct node *node_as_compiled(const struct node *node)
+{
+    return node->against ? node->against : node;
 }
 
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind)

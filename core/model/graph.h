@@ -21,9 +21,12 @@ struct node {
     settings features; // all that this version declares, sorted
     VECTOR(struct edge) edges;
     bool root;
+    const struct node *against; // the older release that dependents compile against, or NULL
+    bool build_only;            // it is such an older release, and is not packaged
     const char *why_not_newest; // one line, or NULL
     strings flavour;            // sorted differences from the bare variant
     const char *rpm_name;       // NULL for an external that no RPM supplies
+    int epoch;                  // of that RPM
     int release_min;
     struct layout layout;
     const struct target *target;
@@ -42,6 +45,7 @@ const char *node_version_text(struct arena *arena,
 const char *node_text(struct arena *arena, const struct node *node); // "NAME VERSION +FEATURE"
 const char *node_advisory(const struct node *node); // also for an external of that version; or NULL
 bool node_matches(const struct node *node, const struct spec *when);
+const struct node *node_as_compiled(const struct node *node); // as its dependents' builds see it
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind);
 bool edge_at_run_time(const struct edge *edge); // any kind but "build"
 

@@ -42,6 +42,7 @@ struct feature {
 struct abi {
     int breaks, grows;
     struct spec when;
+    struct origin origin;
 };
 
 enum edge_kind { EDGE_LINK, EDGE_DLOPEN, EDGE_RUN, EDGE_BUILD };

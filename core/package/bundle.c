@@ -24,10 +24,9 @@ static void hash_optional(struct buffer *text, const char *label, const char *va
 static void hash_requirement(struct buffer *text, const struct requirement *requirement)
 {
     const struct node *provider = requirement->edge->node;
-    hash_field(text, "range",
-               range_rpm_text(text->arena, provider->rpm_name,
-                              provider->external ? provider->external->epoch : 0,
-                              requirement->range));
+    hash_field(
+        text, "range",
+        range_rpm_text(text->arena, provider->rpm_name, provider->epoch, requirement->range));
     FOR_EACH (rule, requirement->edge->rules) {
         hash_field(text, "kind", edge_kind_name((*rule)->kind));
         hash_list(text, "from", (*rule)->from);
@@ -110,8 +109,7 @@ static void add_conflicts(struct arena *arena, const struct node *node, struct b
         version_range refused = refused_range(arena, node, *other);
         FOR_EACH (interval, refused)
             PUSH(arena, bundle->conflicts,
-                 range_rpm_text(arena, (*other)->rpm_name,
-                                (*other)->external ? (*other)->external->epoch : 0,
+                 range_rpm_text(arena, (*other)->rpm_name, (*other)->epoch,
                                 range_between(arena, interval->from, interval->below)));
     }
 }

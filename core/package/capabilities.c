@@ -145,10 +145,9 @@ static void require(struct survey *it, struct part *part, const struct requireme
                     const struct rule *rule)
 {
     const struct node *provider = requirement->edge->node;
-    strings_add_once(it->arena, &part->requires,
-                     range_rpm_text(it->arena, provider->rpm_name,
-                                    provider->external ? provider->external->epoch : 0,
-                                    requirement->range));
+    strings_add_once(
+        it->arena, &part->requires,
+        range_rpm_text(it->arena, provider->rpm_name, provider->epoch, requirement->range));
     part->needs_vendor |= provider->external != NULL;
     const struct part *home = part_of_rule(it, rule);
     FOR_EACH (feature, rule->spec.features)

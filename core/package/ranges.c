@@ -6,63 +6,118 @@
 
 enum { MINOR = 2, EVERY_PART = 99 };
 
-static int finer(int left, int right)
+// Which dotted part of a version counts, and who said so.
+struct part_rule {
+    int part;
+    struct origin origin;
+};
+
+struct promise {
+    struct part_rule breaks, grows;
+};
+
+static void tighten(struct part_rule *rule, int part, struct origin origin)
 {
-    return left > right ? left : right;
+    if (part > rule->part)
+        *rule = (struct part_rule){part, origin};
 }
 
-static struct abi promise(const struct edge *edge)
+static struct promise promise_of(const struct edge *edge)
 {
-    struct abi abi = {0};
-    FOR_EACH (declared, edge->node->recipe->abi)
-        if (node_matches(edge->node, &declared->when))
-            abi = *declared;
-    abi.breaks = abi.breaks ? abi.breaks : MINOR;
-    abi.grows = abi.grows ? abi.grows : EVERY_PART;
+    const struct node *provider = node_as_compiled(edge->node);
+    struct promise it = {{.part = MINOR}, {.part = EVERY_PART}};
+    FOR_EACH (abi, provider->recipe->abi)
+        if (node_matches(provider, &abi->when))
+            it = (struct promise){{abi->breaks, abi->origin},
+                                  {abi->grows ? abi->grows : EVERY_PART, abi->origin}};
     FOR_EACH (rule, edge->rules) {
-        abi.breaks = finer(abi.breaks, (*rule)->abi.breaks);
-        abi.grows = finer(abi.grows, (*rule)->abi.grows);
+        tighten(&it.breaks, (*rule)->abi.breaks, (*rule)->origin);
+        tighten(&it.grows, (*rule)->abi.grows, (*rule)->origin);
     }
     // What lies before the last break is no more usable than what lies after the next.
-    abi.grows = finer(abi.grows, abi.breaks);
-    return abi;
+    tighten(&it.grows, it.breaks.part, it.breaks.origin);
+    return it;
 }
 
-static version_range promised_range(struct arena *arena, const char *version, struct abi abi)
+static const char *promise_text(struct arena *arena, const char *verb, struct part_rule rule)
 {
+    static const char *const parts[] = {"", "major ", "minor ", "patch "};
+    return rule.origin.file ? text_format(arena, "its ABI %s with each %srelease", verb,
+                                          parts[rule.part == EVERY_PART ? 0 : rule.part])
+                            : "its recipe promises no ABI";
+}
+
+static void add_promise(struct arena *arena, const struct edge *edge, bound_list *bounds)
+{
+    struct promise it = promise_of(edge);
+    const char *version = node_as_compiled(edge->node)->version;
     const char *from =
-        abi.grows == EVERY_PART && strchr(version, '~')
+        it.grows.part == EVERY_PART && strchr(version, '~')
             ? version
-            : version_series_start(arena, version_truncate(arena, version, abi.grows));
+            : version_series_start(arena, version_truncate(arena, version, it.grows.part));
     // The minor release after 2 is 2.1.
     const char *padded = text_format(arena, "%s.0.0", version_truncate(arena, version, EVERY_PART));
-    return range_between(arena, from,
-                         version_series_end(arena, version_truncate(arena, padded, abi.breaks)));
+    const char *below = version_series_end(arena, version_truncate(arena, padded, it.breaks.part));
+    PUSH(arena, *bounds,
+         {range_between(arena, from, NULL),
+          text_format(arena, "built against %s; %s", version,
+                      promise_text(arena, "grows", it.grows)),
+          it.grows.origin});
+    PUSH(arena, *bounds,
+         {range_between(arena, NULL, below), promise_text(arena, "breaks", it.breaks),
+          it.breaks.origin});
 }
 
-version_range refused_range(struct arena *arena, const struct node *node, const struct node *other)
+static void add_rule(struct arena *arena, const struct rule *rule, version_range allowed,
+                     bound_list *bounds)
 {
-    version_range refused = {0};
+    PUSH(arena, *bounds,
+         {allowed, rule->because ? rule->because : "the recipe says so", rule->origin});
+}
+
+static void add_conflicts(struct arena *arena, const struct node *node, const struct node *other,
+                          bound_list *bounds)
+{
     FOR_EACH (rule, node->recipe->conflicts)
         if (text_equal(rule->spec.name, other->recipe->name) && node_matches(node, &rule->when) &&
             spec_fits_features(&rule->spec, other->features))
-            refused = range_union(arena, refused, rule->spec.range);
+            add_rule(arena, rule, range_complement(arena, rule->spec.range), bounds);
     FOR_EACH (rule, other->recipe->conflicts)
         if (text_equal(rule->spec.name, node->recipe->name) && node_matches(node, &rule->spec) &&
             spec_fits_features(&rule->when, other->features) &&
             spec_fits_target(&rule->when, other->target))
-            refused = range_union(arena, refused, rule->when.range);
-    return refused;
+            add_rule(arena, rule, range_complement(arena, rule->when.range), bounds);
+}
+
+static version_range within_all(struct arena *arena, bound_list bounds)
+{
+    version_range range = range_any();
+    FOR_EACH (bound, bounds)
+        range = range_intersect(arena, range, bound->range);
+    return range;
+}
+
+version_range refused_range(struct arena *arena, const struct node *node, const struct node *other)
+{
+    bound_list bounds = {0};
+    add_conflicts(arena, node, other, &bounds);
+    return range_complement(arena, within_all(arena, bounds));
+}
+
+bound_list edge_bounds(struct arena *arena, const struct node *node, const struct edge *edge)
+{
+    bound_list bounds = {0};
+    add_promise(arena, edge, &bounds);
+    FOR_EACH (rule, edge->rules)
+        if ((*rule)->kind != EDGE_BUILD)
+            add_rule(arena, *rule, (*rule)->spec.range, &bounds);
+    add_conflicts(arena, node, edge->node, &bounds);
+    return bounds;
 }
 
 version_range edge_range(struct arena *arena, const struct node *node, const struct edge *edge)
 {
-    version_range range = promised_range(arena, edge->node->version, promise(edge));
-    FOR_EACH (rule, edge->rules)
-        if ((*rule)->kind != EDGE_BUILD)
-            range = range_intersect(arena, range, (*rule)->spec.range);
-    return range_intersect(arena, range,
-                           range_complement(arena, refused_range(arena, node, edge->node)));
+    return within_all(arena, edge_bounds(arena, node, edge));
 }
 
 static const char *interval_text(struct arena *arena, const char *name, const char *epoch,

@@ -3,7 +3,16 @@
 
 #include "model/graph.h"
 
-// The provider's ABI promise about the version built against, cut by both recipes' constraints.
+// One reason why a range is no wider.
+struct bound {
+    version_range range; // what this reason alone allows
+    const char *reason;
+    struct origin origin; // its file is NULL where no recipe says anything
+};
+typedef VECTOR(struct bound) bound_list;
+
+// The provider's ABI promise about the version built against, then both recipes' constraints.
+bound_list edge_bounds(struct arena *arena, const struct node *node, const struct edge *edge);
 version_range edge_range(struct arena *arena, const struct node *node, const struct edge *edge);
 // The versions of `other`, with its present features, that either recipe refuses beside `node`.
 version_range refused_range(struct arena *arena, const struct node *node, const struct node *other);

@@ -169,5 +169,5 @@ bool repository_describe(struct arena *arena, const struct repository *repositor
                                    name, name, file_url(arena, repository->folder));
     // The site may have edited it.
     return (path_exists(repo_file) || file_write(repo_file, text, error)) &&
-           file_write(text_format(arena, "%s.lock", start), lock_text, error);
+           file_update(text_format(arena, "%s.lock", start), lock_text, error);
 }

@@ -53,7 +53,8 @@ static bool run_in(struct arena *arena, const struct plan *plan, const struct bu
     PUSH(arena, sandbox.mounts, {out, "/build/out", true});
     PUSH(arena, sandbox.environment, text_format(arena, "SOURCE_DATE_EPOCH=%lld", bundle->date));
     struct process_result result;
-    if (!sandbox_lend(out, error) || !sandbox_run_script(arena, &sandbox, script, &result, error) ||
+    if ((plan->isolated && !sandbox_lend(out, error)) ||
+        !sandbox_run_script(arena, &sandbox, script, &result, error) ||
         !sandbox_reclaim(out, error))
         return false;
     if (result.status != 0)

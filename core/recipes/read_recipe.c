@@ -38,8 +38,8 @@ static bool read_feature(struct declaration *it, struct recipe *recipe)
 
 static struct abi abi_fields(const struct declaration *it)
 {
-    return (struct abi){field_number(it, "breaks", 0), field_number(it, "grows", 0),
-                        spec_any(NULL)};
+    return (struct abi){field_number(it, "breaks", 0), field_number(it, "grows", 0), spec_any(NULL),
+                        it->origin};
 }
 
 static bool read_rule(struct declaration *it, struct recipe *recipe, rule_list *rules)

@@ -73,6 +73,7 @@ bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
         struct node *node = *each;
         if (node->external) {
             node->rpm_name = vendor_rpm(arena, node);
+            node->epoch = node->external->epoch;
             node->layout = node->external->layout;
             if (!node->layout.prefix)
                 node->layout.prefix = node->external->prefix;

@@ -112,6 +112,13 @@ bool file_write(const char *path, const char *text, struct error *error)
     return finish_draft(fd, written, draft, path, error);
 }
 
+bool file_update(const char *path, const char *text, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error absent = {0};
+    return text_equal(text, file_read(arena, path, NULL, &absent)) || file_write(path, text, error);
+}
+
 bool file_copy(const char *from, const char *to, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();

@@ -15,9 +15,10 @@ char *file_read(struct arena *arena, const char *path, size_t *length, struct er
 // `limit` bytes or not text is ERROR_INPUT.
 char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
 
-// Both make the parent folders, and put the file in place by one rename.
+// These make the parent folders, and put the file in place by one rename.
 bool file_write(const char *path, const char *text, struct error *error);
-bool file_copy(const char *from, const char *to, struct error *error); // keeps mode and mtime
+bool file_update(const char *path, const char *text, struct error *error); // only if it differs
+bool file_copy(const char *from, const char *to, struct error *error);     // keeps mode and mtime
 
 // Takes an fcntl lock, held until the returned descriptor is closed; -1 on failure. If another
 // process holds it, `waiting` (which may be NULL) is called once before the wait.

@@ -21,7 +21,9 @@ json_t *json_read_versioned(const char *path, const char *what, int format, stru
                   "a new one",
                   path, fault.line, what, fault.text);
     else if (found < 1)
-        error_set(error, ERROR_INPUT, "%s:1: this is not a %s of hpcbuild: it has no \"format\"",
+        error_set(error, ERROR_INPUT,
+                  "%s:1: this is not a %s of hpcbuild: it has no \"format\" with a whole number, "
+                  "as in \"format\": 1",
                   path, what);
     else if (found > format)
         error_set(
@@ -46,9 +48,7 @@ const char *json_render(struct arena *arena, const json_t *value)
 bool json_write(const char *path, const json_t *value, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    AUTO_ERROR struct error absent = {0};
-    const char *text = json_render(arena, value);
-    return text_equal(text, file_read(arena, path, NULL, &absent)) || file_write(path, text, error);
+    return file_update(path, json_render(arena, value), error);
 }
 
 const char *json_text(const json_t *object, const char *key)

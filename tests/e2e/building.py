@@ -40,13 +40,13 @@ class BuildCase(Case):
 
     def in_trees(self, pattern):
         """Files in the source folders of the builds that start_build() is running."""
-        return sorted(self.scratch.glob("*/source/" + pattern))
+        return sorted(self.scratch.glob("*/*/source/" + pattern))
 
     def wait_at_gate(self, count=1):
         self.wait_until(lambda: len(self.in_trees("waiting")) >= count, "builds reach the gate")
 
     def open_gate(self):
-        for tree in self.scratch.glob("*/source"):
+        for tree in self.scratch.glob("*/*/source"):
             (tree / "go").touch()
 
     def portable_copy(self):

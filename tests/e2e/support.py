@@ -17,7 +17,7 @@ from pathlib import Path
 
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 HPCBUILD = Path(os.environ.get("HPCBUILD", SOURCE_DIR / "build/hpcbuild")).resolve()
-TIMEOUT = 120
+TIMEOUT = int(os.environ.get("HPCBUILD_TEST_TIMEOUT", "120"))
 # A sanitizer's default exit code is 1, which would pass for a refusal.
 SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
 

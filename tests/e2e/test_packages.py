@@ -54,7 +54,8 @@ class Contents(BuildCase):
         self.site("app")
         rpm = self.rpm_of(self.publish(), "app")
         self.assertEqual(self.node.query(rpm, "--qf", "%{SUMMARY}"), [summary])
-        self.assertEqual(self.node.query(rpm, "--qf", "%{DESCRIPTION}"), description.splitlines())
+        shown = self.node.query(rpm, "--qf", "%{DESCRIPTION}")
+        self.assertEqual([line.lstrip("\u00a0") for line in shown], description.splitlines())
         self.assertEqual(self.node.query(rpm, "--scripts"), [])
         self.assertFalse(mark.exists())
 

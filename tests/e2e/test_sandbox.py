@@ -136,5 +136,5 @@ class Hosts(BuildCase):
         self.assertRegex(self.hpcbuild("build", "app", code=1).err, "sudo .* install no-app no-net")
         self.assertEqual(list(self.home.glob("logs/*")), [])
         for command in ("build", "rpm"):
-            listed = self.hpcbuild(command, "app", "--print-missing", "--json").out
+            listed = self.hpcbuild(command, "app", "--print-missing").out
             self.assertEqual(listed, "no-app\nno-net\n")

@@ -63,7 +63,7 @@ class Jobs(BuildCase):
         self.package("bad", script=GATE + "false")
         process = self.start_build("slow", "bad", "-j2")
         self.wait_at_gate(2)
-        (next(self.scratch.glob("bad-*/source")) / "go").touch()
+        (next(self.scratch.glob("*/bad-*/source")) / "go").touch()
         self.assertTrue(any("bad 1.0 failed" in line for line in process.stderr))
         self.open_gate()
         self.finish(process, code=1)
