@@ -133,6 +133,10 @@ subpackage "pam" { summary = "pam_slurm_adopt", feature = "pam", files = "lib/se
 subpackage "nvml" { summary = "NVIDIA GPU detection for Slurm", feature = "nvml", files = "lib/slurm/gpu_nvml.so" }
 
 plugins "lib/slurm/*_*.so" { hosts = { "sbin/*", "bin/*", "lib/slurm/libslurmfull.so" } }
+waive "missing-symbol" {
+  when = "24.11", files = "lib/slurm/gpu_nrt.so", names = "gpu_common_underscorify_tolower",
+  because = "upstream links it without its helper library; only AutoDetect=nrt, for AWS Neuron, loads it",
+}
 
 smoke_test [[ "$PREFIX/sbin/slurmd" -V | grep -q '^slurm [0-9]' ]]
 -- configure can settle on another pmix than the one it was given.

@@ -2,6 +2,8 @@
 
 #include "util/map.h"
 
+enum { MOST_INTERVALS_SHOWN = 3 };
+
 struct node *graph_find(const struct graph *graph, const char *name)
 {
     FOR_EACH (node, graph->nodes)
@@ -17,7 +19,14 @@ bool node_is_unbound(const struct node *node)
 
 const char *node_version_text(struct arena *arena, const struct node *node)
 {
-    return node_is_unbound(node) ? range_text(arena, node->range) : node->version;
+    version_range range = node->range;
+    if (!node_is_unbound(node))
+        return node->version;
+    if (range.count <= MOST_INTERVALS_SHOWN)
+        return range_text(arena, range);
+    version_range hull =
+        range_between(arena, range.items[0].from, range.items[range.count - 1].below);
+    return text_format(arena, "%s, but for %zu gaps", range_text(arena, hull), range.count - 1);
 }
 
 const char *node_text(struct arena *arena, const struct node *node)

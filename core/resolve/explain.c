@@ -31,16 +31,16 @@ static const char *declared_text(const struct problem *problem, const struct con
 {
     struct arena *arena = problem->arena;
     const struct target *target = &problem->request->target;
-    strings ranges = {0};
+    version_range range = {0};
     FOR_EACH (feature, constraint->package->recipe->features)
         if (text_equal(feature->name, constraint->feature.name) &&
             spec_fits_target(&feature->when, target))
-            strings_add_once(arena, &ranges, feature->when.range_text);
-    if (!ranges.count)
+            range = range_union(arena, range, feature->when.range);
+    if (!range.count)
         return text_format(arena, "%s has no feature %s on this system", name_of(constraint),
                            constraint->feature.name);
     return text_format(arena, "%s has %s only in %s", name_of(constraint), constraint->feature.name,
-                       strings_join(arena, ranges, " || "));
+                       range_text(arena, range));
 }
 
 static const char *rule_text(struct arena *arena, const struct constraint *constraint)

@@ -10,10 +10,7 @@
 
 static const char *advice(const struct problem *problem, constraint_list culprits)
 {
-    suggestion_list suggestions = suggest_changes(problem, culprits);
-    strings texts = {0};
-    FOR_EACH (suggestion, suggestions)
-        PUSH(problem->arena, texts, suggestion->text);
+    strings texts = suggest_changes(problem, culprits);
     if (!texts.count)
         return "\nno single change to the request was found that resolves; change several, or a "
                "recipe";

@@ -11,22 +11,17 @@ struct adviser {
     struct arena *arena;
     const struct problem *problem;
     const struct request *request;
-    suggestion_list found;
+    strings found;
+    constraint_list drops; // wishes to drop whole, if nothing milder helps
 };
-
-static bool answer(struct adviser *adviser, struct arena *arena, const struct request *request,
-                   struct graph *graph)
-{
-    AUTO_ERROR struct error ignored = {0};
-    return answer_request(arena, adviser->problem->catalog, request, false, graph, &ignored) ==
-           OUTCOME_ANSWER;
-}
 
 static bool resolves(struct adviser *adviser, const struct request *request)
 {
     AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error ignored = {0};
     struct graph graph;
-    return request->roots.count && answer(adviser, arena, request, &graph);
+    return request->roots.count && answer_request(arena, adviser->problem->catalog, request, false,
+                                                  &graph, &ignored) == OUTCOME_ANSWER;
 }
 
 // `place` is the line to edit, if the command line cannot make the change.
@@ -35,12 +30,11 @@ static bool offer(struct adviser *adviser, const struct request *request, const 
 {
     if (place.file)
         text = text_format(adviser->arena, "%s in %s", text, origin_text(adviser->arena, place));
-    FOR_EACH (earlier, adviser->found)
-        if (text_equal(earlier->text, text))
-            return true;
+    if (strings_have(adviser->found, text))
+        return true;
     if (!resolves(adviser, request))
         return false;
-    PUSH(adviser->arena, adviser->found, {text, *request});
+    PUSH(adviser->arena, adviser->found, text);
     return true;
 }
 
@@ -128,8 +122,12 @@ static void change_wish(struct adviser *adviser, const struct constraint *culpri
         spec.features.items[i].on = !spec.features.items[i].on;
         helped |= offer_spec(adviser, culprit, &spec);
     }
-    if (offer_other_release(adviser, culprit) || helped)
-        return;
+    if (!offer_other_release(adviser, culprit) && !helped)
+        PUSH(adviser->arena, adviser->drops, culprit);
+}
+
+static void drop_wish(struct adviser *adviser, const struct constraint *culprit)
+{
     struct request request = replaced(adviser, culprit, NULL);
     offer(adviser, &request,
           text_format(adviser->arena, "drop %s", spec_text(adviser->arena, &culprit->wish->spec)),
@@ -179,16 +177,19 @@ static void change_default(struct adviser *adviser, const struct constraint *cul
 static void change_external(struct adviser *adviser, const struct constraint *culprit)
 {
     struct arena *arena = adviser->arena;
-    const char *name = culprit->package->recipe->name;
+    const struct package *package = culprit->package;
+    const char *name = package->recipe->name;
     struct request other = request_copy(arena, adviser->request), built = other;
-    request_external(arena, &other, name)->version = NULL;
-    struct graph graph;
-    const struct node *node =
-        answer(adviser, arena, &other, &graph) ? graph_find(&graph, name) : NULL;
-    if (node)
-        offer(adviser, &other,
-              text_format(arena, "an installed %s %s", name, range_text(arena, node->range)),
-              (struct origin){0});
+    version_range range = {0};
+    // No constraint divides a span, so one version speaks for it.
+    for (size_t i = 0; i < package->spans.count; i++) {
+        request_external(arena, &other, name)->version = package->versions.items[i];
+        if (resolves(adviser, &other))
+            range = range_union(arena, range, (version_range){&package->spans.items[i], 1, 0});
+    }
+    if (range.count)
+        PUSH(arena, adviser->found,
+             text_format(arena, "an installed %s %s", name, range_text(arena, range)));
     if (!culprit->package->recipe->releases.count)
         return;
     built.externals = (__typeof__(built.externals)){0};
@@ -200,7 +201,7 @@ static void change_external(struct adviser *adviser, const struct constraint *cu
           culprit->origin);
 }
 
-suggestion_list suggest_changes(const struct problem *problem, constraint_list culprits)
+strings suggest_changes(const struct problem *problem, constraint_list culprits)
 {
     struct adviser adviser = {
         .arena = problem->arena, .problem = problem, .request = problem->request};
@@ -218,5 +219,8 @@ suggestion_list suggest_changes(const struct problem *problem, constraint_list c
         else
             change_switch(&adviser, culprit);
     }
+    if (!adviser.found.count)
+        FOR_EACH (culprit, adviser.drops)
+            drop_wish(&adviser, *culprit);
     return adviser.found;
 }

@@ -3,10 +3,4 @@
 
 #include "resolve/problem.h"
 
-struct suggestion {
-    const char *text;
-    struct request request; // as it was tried
-};
-typedef VECTOR(struct suggestion) suggestion_list;
-
-suggestion_list suggest_changes(const struct problem *problem, constraint_list culprits);
+strings suggest_changes(const struct problem *problem, constraint_list culprits);

@@ -1,0 +1,64 @@
+"""Many paths to one thing: with a network policy, real jobs keep off an interface.
+
+Give it a stack that was published without a policy, and then with one that avoids the interface
+`avoided` and leaves `allowed`. tests/acceptance/case_e does both.
+"""
+import re
+import sys
+import unittest
+
+from checks import MPIRUN, TWO_RANKS
+from installed_stack import argument_parser, stack_from
+
+# A veth pair is two interfaces. Components that take the first they find take `avoided`.
+INTERFACES = """
+ip link add allowed type veth peer name avoided
+ip address add 10.1.0.1/24 dev avoided && ip link set avoided up
+ip address add 10.2.0.1/24 dev allowed && ip link set allowed up
+"""
+# UCX lists interfaces from /sys, which must be that of the node's own network.
+OWN_SYS = "unshare --mount sh -ec 'mount -t sysfs sysfs /sys; exec \"$@\"' - "
+OVER_TCP = "--mca pml ob1 --mca btl self,tcp"
+OVER_UCX = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any -x UCX_TLS=self,tcp"
+ADDRESSES = {"10.1.0.1": "avoided", "10.2.0.1": "allowed"}
+
+
+class Interfaces(unittest.TestCase):
+    stack, policy = None, None
+
+    def touched(self, transport):
+        """The interfaces whose addresses a job binds or connects to, as the kernel saw it."""
+        result = self.stack.run(
+            INTERFACES + OWN_SYS + "strace -f -e trace=bind,connect -o calls %s %s ./ranks-c"
+            % (MPIRUN, transport), "--cap-add", "CAP_SYS_ADMIN")
+        self.assertEqual(sorted(result.out.splitlines()), TWO_RANKS, result)
+        calls = (self.stack.work / "calls").read_text()
+        return {ADDRESSES[address] for address in re.findall(r'inet_addr\("(10\.[\d.]+)"', calls)}
+
+    def check(self, transport):
+        if self.policy:
+            self.assertEqual(self.touched(transport), {"allowed"})
+        else:
+            self.assertIn("avoided", self.touched(transport))
+
+    def test_tcp(self):
+        self.check(OVER_TCP)
+
+    def test_ucx(self):
+        self.check(OVER_UCX)
+
+
+def main():
+    options = argument_parser(__doc__).parse_args()
+    with stack_from(options) as stack:
+        stack.install(stack.name_of("openmpi") + "-devel")
+        stack.run("mpicc ranks.c -o ranks-c")
+        Interfaces.stack = stack
+        Interfaces.policy = stack.name_of("network") in stack.root.installed()
+        print("with the policy" if Interfaces.policy else "without a policy", flush=True)
+        suite = unittest.defaultTestLoader.loadTestsFromTestCase(Interfaces)
+        return 0 if unittest.TextTestRunner(verbosity=2).run(suite).wasSuccessful() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
