@@ -67,6 +67,7 @@ subpackage "ib" {
 subpackage "cuda" { summary = "CUDA transports for UCX", feature = "cuda", files = "lib/ucx/*_cuda*" }
 
 plugins "lib/libucm.so.*" { hosts = "lib/libucs.so.*" } -- the two call each other
+plugins "lib/ucx/libucx_perftest_*" { hosts = "bin/ucx_perftest" }
 
 smoke_test [[ UCX_TLS=self ucx_info -e -u t | grep -q 'lane.*self' ]]
 smoke_test [[ ucx_info -d | grep -q 'Transport: posix' ]]

@@ -15,9 +15,8 @@ INTERFACES = """
 ip link add allowed type veth peer name avoided
 ip address add 10.1.0.1/24 dev avoided && ip link set avoided up
 ip address add 10.2.0.1/24 dev allowed && ip link set allowed up
+mount -t sysfs -o ro sysfs /sys  # UCX lists the interfaces from there
 """
-# UCX lists interfaces from /sys, which must be that of the node's own network.
-OWN_SYS = "unshare --mount sh -ec 'mount -t sysfs sysfs /sys; exec \"$@\"' - "
 OVER_TCP = "--mca pml ob1 --mca btl self,tcp"
 OVER_UCX = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any -x UCX_TLS=self,tcp"
 ADDRESSES = {"10.1.0.1": "avoided", "10.2.0.1": "allowed"}
@@ -29,8 +28,8 @@ class Interfaces(unittest.TestCase):
     def touched(self, transport):
         """The interfaces whose addresses a job binds or connects to, as the kernel saw it."""
         result = self.stack.run(
-            INTERFACES + OWN_SYS + "strace -f -e trace=bind,connect -o calls %s %s ./ranks-c"
-            % (MPIRUN, transport), "--cap-add", "CAP_SYS_ADMIN")
+            "strace -f -e trace=bind,connect -o calls %s %s ./ranks-c" % (MPIRUN, transport),
+            setup=INTERFACES)
         self.assertEqual(sorted(result.out.splitlines()), TWO_RANKS, result)
         calls = (self.stack.work / "calls").read_text()
         return {ADDRESSES[address] for address in re.findall(r'inet_addr\("(10\.[\d.]+)"', calls)}

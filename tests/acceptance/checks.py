@@ -83,13 +83,13 @@ class Slurm(WithMpi):
         cls.install("slurm", cls.stack.parts_of("slurm"))
 
     def test_c_and_fortran(self):
-        result = self.stack.run("./with-slurm.sh sh -ec 'for program in c fortran; do "
-                                "srun --mpi=pmix -n 2 ./ranks-$program; done'")
+        result = self.stack.run_in_slurm("sh -ec 'for program in c fortran; do "
+                                         "srun --mpi=pmix -n 2 ./ranks-$program; done'")
         self.assertEqual(sorted(result.out.splitlines()), sorted(TWO_RANKS * 2), result)
 
     def test_over_ucx(self):
         self.need("ucx")
-        result = self.stack.run(OVER_UCX + "./with-slurm.sh srun --mpi=pmix -n 2 ./ranks-c")
+        result = self.stack.run_in_slurm("srun --mpi=pmix -n 2 ./ranks-c", settings=OVER_UCX)
         self.assertEqual(sorted(result.out.splitlines()), TWO_RANKS, result)
 
 

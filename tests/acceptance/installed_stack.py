@@ -13,6 +13,7 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 TIMEOUT = 180
 # What packages may require of the operating system, besides libraries.
 INTERPRETERS = ("/bin/bash", "/usr/bin/bash", "/usr/bin/env", "/usr/bin/perl", "/usr/bin/python3")
+BECOME_TESTER = '\nexec unshare --map-user=1000 --map-group=1000 sh -ec "$1"'
 NODE_FILES = {
     "passwd": "root:x:0:0::/root:/bin/sh\ntester:x:1000:1000::/tmp:/bin/sh\n",
     "group": "root:x:0:\ntester:x:1000:\n",
@@ -90,10 +91,15 @@ class InstalledStack:
         files = self.root.rpm("-ql", self.name_of(package)).out.splitlines()
         return min((path for path in files if path.endswith("/lib")), key=len)[:-len("/lib")]
 
-    def run(self, script, *options, code=0):
+    def run_in_slurm(self, command, *options, settings=""):
+        # Slurm's getaddrinfo finds nothing while 127.0.0.1 is the only address.
+        return self.run(settings + "./with-slurm.sh " + command, *options,
+                        setup="ip address add 127.0.0.2/8 dev lo")
+
+    def run(self, script, *options, setup="", code=0):
         """Runs shell text on the node, as an ordinary user with a clean environment. The node has
-        a network of its own, which the text may set up. /tmp starts as a copy of programs/, and
-        lasts between calls. `options` are more of bwrap's."""
+        a network of its own, and `setup` runs first, as its root. /tmp starts as a copy of
+        programs/, and lasts between calls. `options` are more of bwrap's."""
         installed = self.root.installed()
         prefixes = [self.prefix(package) for package in ("openmpi", "slurm", "ucx", "hwloc")
                     if self.name_of(package) in installed]
@@ -101,12 +107,12 @@ class InstalledStack:
         shown = [(self.folder / name, "/etc/" + name) for name in NODE_FILES]
         shown += [(prefix, prefix) for prefix in self.externals]
         entering = self.root.entering(
-            "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "node",
-            "--cap-drop", "ALL", "--cap-add", "CAP_NET_ADMIN",
+            "--unshare-user", "--uid", "0", "--gid", "0", "--hostname", "node", "--cap-add", "ALL",
             "--bind", self.work, "/tmp", "--tmpfs", "/run",
             "--setenv", "PATH", ":".join(path + ["/usr/sbin:/usr/bin:/sbin:/bin"]),
             *(word for source, target in shown for word in ("--ro-bind", source, target)), *options)
-        return self.root.run("timeout", TIMEOUT, *entering, "sh", "-ec", script, code=code)
+        return self.root.run("timeout", TIMEOUT, *entering, "sh", "-ec", setup + BECOME_TESTER,
+                             "node", script, code=code)
 
 
 @contextlib.contextmanager

@@ -47,9 +47,6 @@ case $(slurmd -V) in
 *) echo CgroupPlugin=disabled >"$state/cgroup.conf" ;;
 esac
 
-# Slurm's getaddrinfo finds nothing while 127.0.0.1 is the only address.
-ip address add 127.0.0.2/8 dev lo
-
 mkdir /run/munge
 (umask 077 && head -c 1024 /dev/urandom >"$state/munge.key")
 munged --force --key-file "$state/munge.key" --log-file "$state/munged.log" \
