@@ -37,8 +37,7 @@ target_link_libraries(core PUBLIC libraries)
 write_command_list(${PROJECT_BINARY_DIR}/command_list.c)
 add_executable(hpcbuild ${cli_sources} ${PROJECT_BINARY_DIR}/command_list.c)
 target_link_libraries(hpcbuild PRIVATE core)
-set_source_files_properties(core/cli/main.c PROPERTIES
-  COMPILE_DEFINITIONS HPCBUILD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(hpcbuild PRIVATE HPCBUILD_VERSION="${PROJECT_VERSION}")
 
 # The executable looks for its data in share/hpcbuild, beside itself or beside its bin folder.
 set(data_folders lua recipes sandboxes)

@@ -80,6 +80,29 @@
 ---@field files Texts
 ---@field summary string?
 ---@field feature string? it exists only if this is on
+---@field needs Texts? other subpackages
+---@field recommended boolean? whether dnf installs it with the main package
+
+---@class Fixture: When
+---@field subpackage string? the one that holds it
+
+---@class Account: Fixture
+---@field home string?
+
+---@class Folder: Fixture
+---@field owner string? an account
+---@field mode string? as in "0700"
+
+---@class ConfigFile: Fixture
+---@field from string? its first contents, in the prefix; without it the site writes the file
+---@field mode string?
+
+---@class Expose: When
+---@field into string? the folder for the links; by default the same place under /usr
+
+---@class Modulefile: When
+---@field set Texts? NAME=VALUE
+---@field family string? only one of a family is loaded at a time
 
 ---@class Installed
 ---@field prefixes Texts? where `doctor` looks
@@ -121,7 +144,18 @@
 ---@class Package
 ---@field name string? of the RPM
 ---@field prefix string?
+---@field libdir string? as in "lib64"
 ---@field release_min integer?
+---@field epoch integer?
+---@field provides Texts?
+---@field obsoletes Texts?
+---@field uid integer? of its account
+---@field restart boolean? its running services, after an upgrade
+
+---@class NodeClass
+---@field inventory string the file that `hpcbuild inventory` tells how to make
+---@field repositories Texts? folders or URLs that these nodes have enabled
+---@field install Texts? RPM names; the whole stack by default
 
 ---@class Network
 ---@field avoid_ports Texts? as in "eth1" or "mlx5_0:1"
@@ -193,6 +227,40 @@ function flags(fields) end
 ---@param name string
 ---@return fun(fields: Subpackage)
 function subpackage(name) end
+
+---A system user and group.
+---@param name string
+---@return fun(fields: Account)
+function account(name) end
+
+---Folders that nodes need, such as for state or logs.
+---@param paths Texts
+---@return fun(fields: Folder)
+function folder(paths) end
+
+---Files that the site edits, and that upgrades keep.
+---@param paths Texts
+---@return fun(fields: ConfigFile)
+function config_file(paths) end
+
+---Installs lib/systemd/system/NAME.service as a unit of the node.
+---@param name string
+---@return fun(fields: Fixture)
+function service(name) end
+
+---Links files of the prefix into the system's folders.
+---@param patterns Texts
+---@return fun(fields: Expose)
+function expose(patterns) end
+
+---Packages of the distribution that nodes need.
+---@param names Texts
+---@return fun(fields: Fixture)
+function requires_rpm(names) end
+
+---Adds to the package's modulefile.
+---@param fields Modulefile
+function modulefile(fields) end
 
 ---How to find a copy that is used as an external.
 ---@param fields Installed
@@ -266,6 +334,15 @@ function external(package) end
 ---@param name string
 ---@return fun(fields: Package)
 function package(name) end
+
+---Older releases for dependents to compile against.
+---@param specs Texts
+function build_against(specs) end
+
+---Nodes that the stack must serve.
+---@param name string
+---@return fun(fields: NodeClass)
+function node_class(name) end
 
 ---What jobs must keep off.
 ---@param fields Network

@@ -10,6 +10,7 @@ local schema = require("schema")
 ---@field name string
 ---@field version string
 ---@field prefix string
+---@field libdir string "lib", unless the variant chose another
 ---@field private steps Step[]
 ---@field private node userdata
 ---@field private arguments string[] from `configure` and from each feature's spelling
@@ -49,7 +50,7 @@ function Builder:matches(when)
   return host.matches(self.node, checked(schema.text, when, "b:matches's argument"))
 end
 
----Fills in {prefix}, and a dependency's {NAME.prefix}, {NAME.include}, {NAME.lib} or {NAME.stubs}.
+---Fills in {prefix}, {lib}, and a dependency's {NAME.prefix}, {NAME.include}, {NAME.lib} or {NAME.stubs}.
 ---@param text string
 ---@return string
 function Builder:expand(text)
@@ -85,7 +86,7 @@ function Builder:autotools(options)
   local make = "make"
   for _, argument in ipairs(options.make or {}) do make = make .. " " .. self:quote(argument) end
   self:sh(with_arguments(self,
-    './configure --prefix="$PREFIX" --libdir="$PREFIX/lib" --disable-dependency-tracking',
+    ('./configure --prefix="$PREFIX" --libdir="$PREFIX/%s" --disable-dependency-tracking'):format(self.libdir),
     options.configure), "configure")
   self:sh(make, "build")
   self:sh(make .. ' install DESTDIR="$DESTDIR"', "install")
@@ -102,7 +103,7 @@ function Builder:cmake(options)
   self:sh(with_arguments(self,
     'CFLAGS="$CPPFLAGS $CFLAGS" CXXFLAGS="$CPPFLAGS $CXXFLAGS" FFLAGS="$FCFLAGS" \\\n'
     .. 'cmake -S . -B /build/objects -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=None \\\n'
-    .. '  -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib',
+    .. '  -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=' .. self.libdir,
     options.configure), "configure")
   self:sh("make -C /build/objects", "build")
   self:sh('make -C /build/objects install DESTDIR="$DESTDIR"', "install")

@@ -22,6 +22,7 @@ local source = {
 local rule = { when = text, because = text, see = text, inferred = boolean }
 local part = schema.choice { "major", "minor", "patch" }
 local abi = { breaks = part, grows = part }
+local fixture = { subpackage = text, when = text }
 local system = { debian = texts, el = texts, suse = texts, libraries = texts, headers = texts }
 
 ---@type table<string, table<string, Word>>
@@ -65,8 +66,17 @@ words.recipe = {
   },
   subpackage = {
     subject = text,
-    fields = record { summary = text, files = texts, feature = text, when = text },
+    fields = record {
+      summary = text, files = texts, feature = text, needs = texts, recommended = boolean, when = text,
+    },
   },
+  account = { subject = text, fields = extended(fixture, { home = text }) },
+  folder = { subject = texts, fields = extended(fixture, { owner = text, mode = text }) },
+  config_file = { subject = texts, fields = extended(fixture, { from = text, mode = text }) },
+  service = { subject = text, fields = record(fixture) },
+  expose = { subject = texts, fields = record { into = text, when = text } },
+  requires_rpm = { subject = texts, fields = record(fixture) },
+  modulefile = { fields = record { set = texts, family = text, when = text } },
   installed = {
     fields = record {
       prefixes = texts, headers = texts, libraries = texts, stubs = texts, files = texts,
@@ -107,7 +117,15 @@ words.variant = {
   },
   package = {
     subject = text,
-    fields = record { name = text, prefix = text, release_min = schema.count },
+    fields = record {
+      name = text, prefix = text, libdir = text, release_min = schema.count, epoch = schema.count,
+      provides = texts, obsoletes = texts, uid = schema.count, restart = boolean,
+    },
+  },
+  build_against = { subject = texts },
+  node_class = {
+    subject = text,
+    fields = record { inventory = text, repositories = texts, install = texts },
   },
   network = { fields = record { avoid_ports = texts, ports = texts, avoid_libraries = texts } },
   amend = words.recipe.amend,

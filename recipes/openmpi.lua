@@ -186,6 +186,8 @@ subpackage "cuda" {
   files = { "lib/openmpi/mca_*cuda.so", "lib/openmpi/mca_rcache_*gpusm.so" },
 }
 
+modulefile { family = "MPI", set = "MPI_HOME={prefix}" }
+
 smoke_test [[
   echo '#include <mpi.h>
         int main(int argc, char **argv) {

@@ -7,7 +7,7 @@ feature "munge" {
   about = "authenticate clients with MUNGE",
   on = "--with-munge", off = "--without-munge",
   proof_command = [[
-    test -e "$PREFIX/lib/pmix/mca_psec_munge.so" || pmix_info | grep -q 'psec: munge'
+    test -e {lib}/pmix/mca_psec_munge.so || pmix_info | grep -q 'psec: munge'
   ]],
 }
 

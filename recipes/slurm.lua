@@ -11,7 +11,7 @@ feature "pmix" {
 feature "ucx" {
   about = "the pmix plugin's own traffic through UCX (PMIxDirectConnUCX)",
   on = "--with-ucx={ucx.prefix}", off = "--without-ucx",
-  proof_command = [[grep -qs 'libucp[.]so' "$PREFIX"/lib/slurm/mpi_pmix_v*.so]],
+  proof_command = [[grep -qs 'libucp[.]so' {lib}/slurm/mpi_pmix_v*.so]],
 }
 feature "hwloc" {
   about = "read each node's topology with hwloc", default = true,
@@ -114,9 +114,9 @@ function build(b)
   b:autotools()
   b:sh([[for library in pmi pmi2; do make -C "contribs/$library" install DESTDIR="$DESTDIR"; done]], "install")
   if b:matches "+pam" then
-    b:sh([[
-      make -C contribs/pam_slurm_adopt install DESTDIR="$DESTDIR" PAM_DIR="$PREFIX/lib/security" LIB_LDFLAGS=-lpam
-    ]], "install")
+    b:sh(([[
+      make -C contribs/pam_slurm_adopt install DESTDIR="$DESTDIR" PAM_DIR="$PREFIX/%s/security" LIB_LDFLAGS=-lpam
+    ]]):format(b.libdir), "install")
   end
   b:sh([[install -D -m 644 -t "$DESTDIR$PREFIX/share/slurm/examples" etc/*.example]], "install")
   -- Older releases build it wherever GTK's headers happen to be.
@@ -125,14 +125,43 @@ end
 
 -- Packages and checks
 
-subpackage "slurmdbd" {
-  summary = "Slurm's accounting daemon, and its database plugins", feature = "mysql",
-  files = { "sbin/slurmdbd", "lib/slurm/*_mysql.so", "lib/systemd/system/slurmdbd.service" },
+-- The names are those of upstream's slurm.spec, so that `package "slurm" { name = "slurm" }` upgrades its RPMs.
+local function daemon(name, summary, files, needs)
+  subpackage(name) {
+    summary = summary, needs = needs, recommended = false,
+    files = { "sbin/" .. name, "lib/systemd/system/" .. name .. ".service", table.unpack(files) },
+  }
+  service(name) { subpackage = name }
+end
+daemon("slurmd", "Slurm's daemon for compute nodes", { "sbin/slurmstepd" }, "pmix")
+daemon("slurmctld", "Slurm's controller", {}, "pmix")
+daemon("slurmdbd", "Slurm's accounting daemon, and its database plugins", { "lib/slurm/*_mysql.so" })
+subpackage "pmix" {
+  summary = "Slurm's plugin for srun --mpi=pmix", feature = "pmix", files = "lib/slurm/mpi_pmix*", recommended = true,
 }
-subpackage "pam" { summary = "pam_slurm_adopt", feature = "pam", files = "lib/security" }
+subpackage "pam_slurm" { summary = "pam_slurm_adopt", feature = "pam", files = "lib/security", recommended = false }
+subpackage "libpmi" { summary = "Slurm's PMI-1 and PMI-2 libraries", files = "lib/libpmi*", recommended = false }
 subpackage "nvml" { summary = "NVIDIA GPU detection for Slurm", feature = "nvml", files = "lib/slurm/gpu_nvml.so" }
 
+account "slurm" { home = "/var/spool/slurmctld" }
+folder "/var/log/slurm" { owner = "slurm", mode = "0750" }
+folder "/var/spool/slurmctld" { owner = "slurm", mode = "0700", subpackage = "slurmctld" }
+folder "/var/spool/slurmd" { subpackage = "slurmd" }
+-- These are the site's to write: a node that has a slurm.conf does not ask the controller for one.
+config_file { "/etc/slurm/slurm.conf", "/etc/slurm/cgroup.conf" }
+config_file "/etc/slurm/slurmdbd.conf" { mode = "0600", subpackage = "slurmdbd" }
+expose "share/slurm/examples/*.conf.example" { into = "/etc/slurm" }
+expose { "bin/*", "sbin/slurm*d", "share/man/man[158]/*" }
+for _, os in ipairs { "el", "suse" } do
+  expose "lib/security/*.so" { into = "/usr/lib64/security", when = "os=" .. os }
+end
+requires_rpm "munge" { when = "+munge" }
+
 plugins "lib/slurm/*_*.so" { hosts = { "sbin/*", "bin/*", "lib/slurm/libslurmfull.so" } }
+waive "missing-symbol" {
+  when = "22.05", files = "lib/slurm/switch_cray_aries.so", names = "print_jobinfo",
+  because = "upstream compiles that function only on a Cray, and only a Cray loads this plugin",
+}
 waive "missing-symbol" {
   when = "24.11", files = "lib/slurm/gpu_nrt.so", names = "gpu_common_underscorify_tolower",
   because = "upstream links it without its helper library; only AutoDetect=nrt, for AWS Neuron, loads it",
@@ -142,7 +171,7 @@ smoke_test [[ "$PREFIX/sbin/slurmd" -V | grep -q '^slurm [0-9]' ]]
 -- configure can settle on another pmix than the one it was given.
 smoke_test [[
   major=$(sed -n 's/^#define PMIX_VERSION_MAJOR *\([0-9]*\).*/\1/p' {pmix.include}/pmix_version.h)
-  test "$(cd "$PREFIX/lib/slurm" && echo mpi_pmix_v*.so)" = "mpi_pmix_v$major.so"
+  test "$(cd "{lib}/slurm" && echo mpi_pmix_v*.so)" = "mpi_pmix_v$major.so"
 ]] { when = "+pmix" }
 
 -- Network policy

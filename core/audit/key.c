@@ -59,7 +59,7 @@ static void add_proofs(struct buffer *text, const struct node *node)
 
 static void add_system(struct buffer *text, const struct plan *plan, const struct node *node)
 {
-    hash_field(text, "library", node->id);
+    hash_field(text, "library", node->recipe->name);
     need_list needs = needs_of_node(text->arena, plan->root, node, NULL);
     FOR_EACH (need, needs)
         add_list(text, "system", (*need)->libraries);
@@ -74,6 +74,11 @@ static void add_dependencies(struct buffer *text, const struct plan *plan, const
             add_list(text, "from", (*rule)->from);
         }
     }
+    // With build_against, what is shipped is not in the build's own key.
+    node_list closure = node_closure(text->arena, node);
+    FOR_EACH (dependency, closure)
+        if ((*dependency)->against)
+            hash_field(text, "shipped", plan->jobs[(*dependency)->index]->key);
     add_system(text, plan, node);
     node_list libraries = node_libraries(text->arena, node);
     FOR_EACH (library, libraries)

@@ -79,7 +79,7 @@ static void check_proof_files(const struct subject *subject, struct report *repo
     FOR_EACH (pattern, feature->proof) {
         bool matched = false;
         FOR_EACH (file, subject->files) {
-            if (!path_matches(*pattern, file->path))
+            if (!path_matches(*pattern, file->names.items[0]))
                 continue;
             // A link that leads nowhere proves nothing.
             matched |= view_find(&subject->loader->view, subject_path(subject, file->path)) != NULL;

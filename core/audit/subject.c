@@ -133,7 +133,7 @@ static void add_link_names(struct subject *subject)
             view_find(&subject->loader->view, subject_path(subject, link->path));
         struct own_file *target = found && !link->regular ? map_get(&by_path, found->path) : NULL;
         if (target)
-            PUSH(subject->arena, target->names, link->path);
+            PUSH(subject->arena, target->names, link->names.items[0]);
     }
 }
 
@@ -148,7 +148,7 @@ static bool find_files(struct subject *subject, struct error *error)
         if (S_ISDIR(entry->status.st_mode))
             continue;
         struct own_file file = {.path = entry->path, .regular = S_ISREG(entry->status.st_mode)};
-        PUSH(arena, file.names, entry->path);
+        PUSH(arena, file.names, node_recipe_path(arena, subject->node, entry->path));
         if (file.regular)
             file.loaded = loader_load(arena, subject->loader, &file.closure,
                                       subject_path(subject, file.path));

@@ -15,7 +15,7 @@ struct package {
 // A file or link of the package.
 struct own_file {
     const char *path; // relative to the prefix
-    strings names;    // `path`, and the links that lead to it
+    strings names;    // `path`, then the links that lead to it, as recipes write them
     bool regular;
     const struct loaded *loaded; // NULL unless it is a dynamic ELF file
     struct closure closure;

@@ -7,6 +7,8 @@
 #include "util/hash.h"
 #include "util/path.h"
 
+#include <sys/stat.h>
+
 struct assignment {
     const struct plan *plan;
     const struct job *job;
@@ -22,40 +24,56 @@ static bool build_and_audit(const struct workplace *place, const void *context, 
     return audit_job(it->plan, it->job, error) && file_write(it->verdict, "", error);
 }
 
-static struct task *task_for(struct arena *arena, const struct plan *plan, const struct job *job)
+const char *build_verdict(struct arena *arena, const struct plan *plan, const struct job *job)
 {
     const char *key =
         hash_text(arena, text_format(arena, "%s %s", job->key, audit_key(arena, plan, job)));
-    const char *verdict = store_path(arena, plan->home, STORE_AUDITS, job->node->id, key);
+    return store_path(arena, plan->home, STORE_AUDITS, job->node->recipe->name, key);
+}
+
+// A source's size says more of its build's length than anything else that is known beforehand.
+static int weight_of(const struct job *job)
+{
+    struct stat status = {0};
+    stat(job->source.path, &status);
+    return 10 + (int)(status.st_size >> 16);
+}
+
+static struct task *task_for(struct agenda *agenda, const struct plan *plan, const struct job *job,
+                             const char *verdict)
+{
     bool built = path_exists(job->entry);
     if (built && path_exists(verdict))
         return NULL;
-    struct assignment *assignment = NEW(arena, struct assignment);
+    struct assignment *assignment = NEW(agenda->arena, struct assignment);
     *assignment = (struct assignment){plan, job, verdict};
-    struct task *task = NEW(arena, struct task);
-    *task = (struct task){.subject = job->node->id,
-                          .outcome = built ? "audited" : "built",
-                          .run = build_and_audit,
-                          .context = assignment};
-    return task;
+    return agenda_add(agenda, (struct task){.product = verdict,
+                                            .subject = job->node->id,
+                                            .outcome = built ? "audited" : "built",
+                                            .run = build_and_audit,
+                                            .context = assignment,
+                                            .weight = built ? 1 : weight_of(job)});
 }
 
-task_list build_tasks(struct arena *arena, const struct plan *plan)
+void build_tasks(struct agenda *agenda, const struct plan *plan)
 {
-    task_list tasks = {0};
+    struct arena *arena = agenda->arena;
     struct task **by_node = NEW_ARRAY(arena, struct task *, plan->graph->nodes.count);
     FOR_EACH (node, plan->graph->nodes) {
         const struct job *job = plan->jobs[(*node)->index];
-        struct task *task = job && !(*node)->external ? task_for(arena, plan, job) : NULL;
-        if (!task)
+        if (!job || (*node)->external)
             continue;
-        by_node[(*node)->index] = task;
-        PUSH(arena, tasks, task);
+        const char *verdict = build_verdict(arena, plan, job);
+        struct task **task = &by_node[(*node)->index];
+        if ((*task = agenda_find(agenda, verdict)) ||
+            !(*task = task_for(agenda, plan, job, verdict)))
+            continue;
         // Not only the edges: an entry between two missing ones may still be in the store.
         node_list closure = node_closure(arena, *node);
-        FOR_EACH (input, closure)
-            if (by_node[(*input)->index])
-                task_follow(arena, task, by_node[(*input)->index]);
+        FOR_EACH (input, closure) {
+            agenda_follow(agenda, *task, by_node[(*input)->index]);
+            if ((*input)->against)
+                agenda_follow(agenda, *task, by_node[(*input)->against->index]);
+        }
     }
-    return tasks;
 }

@@ -1,8 +1,10 @@
 // Brings every job of a plan into the store, built and audited.
 #pragma once
 
-#include "build/scheduler.h"
+#include "build/agenda.h"
 #include "model/plan.h"
 
-// The work that is left, inputs first; none if the store has it all.
-task_list build_tasks(struct arena *arena, const struct plan *plan);
+// Adds the work that is left; none if the store has it all.
+void build_tasks(struct agenda *agenda, const struct plan *plan);
+// The file in the store that says that the job is built, and has passed its audit.
+const char *build_verdict(struct arena *arena, const struct plan *plan, const struct job *job);

@@ -1,5 +1,6 @@
 #include "build/packaging.h"
 
+#include "build/build.h"
 #include "package/rpmbuild.h"
 #include "util/path.h"
 
@@ -15,20 +16,34 @@ static bool package(const struct workplace *place, const void *context, struct e
     return rpmbuild_run(place->arena, it->plan, it->bundle, error);
 }
 
-task_list packaging_tasks(struct arena *arena, const struct plan *plan, bundle_list bundles)
+static void follow_builds(struct agenda *agenda, struct task *task, const struct plan *plan,
+                          const struct node *node)
 {
-    task_list tasks = {0};
-    FOR_EACH (bundle, bundles) {
-        if (path_exists(rpmbuild_entry(arena, plan, *bundle)))
-            continue;
-        struct assignment *assignment = NEW(arena, struct assignment);
-        *assignment = (struct assignment){plan, *bundle};
-        struct task *task = NEW(arena, struct task);
-        *task = (struct task){.subject = (*bundle)->job ? (*bundle)->job->node->id : "network",
-                              .outcome = "packaged",
-                              .run = package,
-                              .context = assignment};
-        PUSH(arena, tasks, task);
+    node_list nodes = node_closure(agenda->arena, node);
+    PUSH(agenda->arena, nodes, (struct node *)node);
+    FOR_EACH (each, nodes) {
+        const struct job *job = plan->jobs[(*each == node ? node : node_as_compiled(*each))->index];
+        if (!(*each)->external)
+            agenda_follow(agenda, task,
+                          agenda_find(agenda, build_verdict(agenda->arena, plan, job)));
     }
-    return tasks;
+}
+
+void packaging_tasks(struct agenda *agenda, const struct plan *plan, bundle_list bundles)
+{
+    FOR_EACH (bundle, bundles) {
+        const char *entry = rpmbuild_entry(agenda->arena, plan, *bundle);
+        if (path_exists(entry) || agenda_find(agenda, entry))
+            continue;
+        struct assignment *assignment = NEW(agenda->arena, struct assignment);
+        *assignment = (struct assignment){plan, *bundle};
+        struct task *task = agenda_add(agenda, (struct task){.product = entry,
+                                                             .subject = bundle_subject(*bundle),
+                                                             .outcome = "packaged",
+                                                             .run = package,
+                                                             .context = assignment,
+                                                             .weight = 1});
+        if ((*bundle)->job)
+            follow_builds(agenda, task, plan, (*bundle)->job->node);
+    }
 }

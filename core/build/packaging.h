@@ -1,8 +1,8 @@
 // Brings the RPMs of numbered bundles into the store.
 #pragma once
 
-#include "build/scheduler.h"
+#include "build/agenda.h"
 #include "package/bundle.h"
 
-// The work that is left; none if the store has it all.
-task_list packaging_tasks(struct arena *arena, const struct plan *plan, bundle_list bundles);
+// Adds the work that is left, after the builds that the agenda has.
+void packaging_tasks(struct agenda *agenda, const struct plan *plan, bundle_list bundles);

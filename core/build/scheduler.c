@@ -15,23 +15,19 @@ struct scheduler {
     VECTOR(struct worker) running;
     struct pollfd *watched;
     struct error *error;
-    bool failed;
+    bool failed, stopped, keep_going;
+    double started;
 };
-
-void task_follow(struct arena *arena, struct task *task, struct task *input)
-{
-    PUSH(arena, input->dependents, task);
-    task->unfinished++;
-}
 
 static void measure_chains(task_list tasks)
 {
     for (size_t i = tasks.count; i-- > 0;) {
         struct task *task = tasks.items[i];
-        task->chain = 1;
+        task->unfinished = (int)task->inputs.count;
+        task->chain = task->weight;
         FOR_EACH (dependent, task->dependents)
-            if ((*dependent)->chain >= task->chain)
-                task->chain = (*dependent)->chain + 1;
+            if ((*dependent)->chain + task->weight > task->chain)
+                task->chain = (*dependent)->chain + task->weight;
     }
 }
 
@@ -48,7 +44,7 @@ static struct task *take_longest_chain(task_list *ready)
 
 static bool wants_token(const struct scheduler *it)
 {
-    return it->ready.count && !it->failed;
+    return it->ready.count && !it->stopped;
 }
 
 // Every top make has one job without a token, so each task holds one for it.
@@ -58,17 +54,20 @@ static void start_tasks(struct scheduler *it)
         jobserver_refill(&it->jobserver);
     while (wants_token(it) && jobserver_take(&it->jobserver)) {
         struct worker worker;
-        it->failed =
-            !worker_start(it->arena, take_longest_chain(&it->ready),
-                          jobserver_variable(it->arena, &it->jobserver), &worker, it->error);
-        if (!it->failed)
+        struct task *task = take_longest_chain(&it->ready);
+        task->started = clock_seconds() - it->started;
+        if (worker_start(it->arena, task, jobserver_variable(it->arena, &it->jobserver), &worker,
+                         it->error))
             PUSH(it->arena, it->running, worker);
+        else
+            it->failed = it->stopped = true;
     }
 }
 
 static void record_failure(struct scheduler *it, struct error *failure)
 {
-    if (it->running.count)
+    it->stopped = !it->keep_going;
+    if (it->running.count && it->stopped)
         progress_report(it->progress, PROGRESS_NOTE, NULL,
                         "%s\nLetting the running builds finish, so that they are kept. Ctrl-C "
                         "stops them.",
@@ -88,6 +87,9 @@ static void finish(struct scheduler *it, size_t position)
     jobserver_give(&it->jobserver);
     progress_report(it->progress, PROGRESS_DONE, worker.task->subject, "%s",
                     worker.failure.text ? "failed" : worker.task->outcome);
+    worker.task->ended = clock_seconds() - it->started;
+    worker.task->state = worker.failure.text ? TASK_FAILED : TASK_DONE;
+    worker.task->failure = text_copy(it->arena, worker.failure.text);
     if (worker.failure.text) {
         record_failure(it, &worker.failure);
         return;
@@ -110,16 +112,22 @@ static void wait_for_news(struct scheduler *it)
     progress_tick(it->progress);
 }
 
-bool scheduler_run(task_list tasks, int jobs, const struct progress *progress, struct error *error)
+bool scheduler_run(const struct agenda *agenda, const struct schedule *schedule,
+                   struct error *error)
 {
-    AUTO_ARENA struct arena *arena = arena_new();
-    struct scheduler it = {.arena = arena, .progress = progress, .error = error};
+    struct arena *arena = agenda->arena;
+    task_list tasks = agenda->tasks;
+    struct scheduler it = {.arena = arena,
+                           .progress = schedule->progress,
+                           .error = error,
+                           .keep_going = schedule->keep_going,
+                           .started = clock_seconds()};
     it.watched = NEW_ARRAY(arena, struct pollfd, tasks.count + 1);
     measure_chains(tasks);
     FOR_EACH (task, tasks)
         if (!(*task)->unfinished)
             PUSH(arena, it.ready, *task);
-    it.failed = !jobserver_open(&it.jobserver, jobs, error);
+    it.failed = it.stopped = !jobserver_open(&it.jobserver, schedule->jobs, error);
     while (it.running.count || wants_token(&it)) {
         start_tasks(&it);
         wait_for_news(&it);

@@ -1,7 +1,7 @@
 // One task's process, and the pipe that carries its progress and its error.
 #pragma once
 
-#include "build/scheduler.h"
+#include "build/agenda.h"
 
 #include <sys/types.h>
 

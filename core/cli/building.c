@@ -1,6 +1,7 @@
 #include "cli/building.h"
 
 #include "build/build.h"
+#include "build/scheduler.h"
 #include "cli/sources.h"
 #include "network/network.h"
 #include "plan/needs.h"
@@ -73,7 +74,7 @@ bool building_plan(struct session *session, struct building *building, struct er
                        examination->nodes, &building->plan, error);
 }
 
-int building_jobs(const struct session *session)
+static int job_count(const struct session *session)
 {
     cpu_set_t cores;
     if (session->options.jobs)
@@ -81,17 +82,25 @@ int building_jobs(const struct session *session)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-bool building_run(struct session *session, struct building *building, struct error *error)
+bool building_list(struct building *building, struct agenda *agenda, struct error *error)
 {
-    building->was_cached = NEW_ARRAY(session->arena, bool, session->graph.nodes.count);
-    FOR_EACH (node, session->graph.nodes) {
+    node_list nodes = building->plan.graph->nodes;
+    building->was_cached = NEW_ARRAY(agenda->arena, bool, nodes.count);
+    FOR_EACH (node, nodes) {
         const struct job *job = building->plan.jobs[(*node)->index];
         building->was_cached[(*node)->index] = job && job->entry && path_exists(job->entry);
     }
-    task_list tasks = build_tasks(session->arena, &building->plan);
-    return !tasks.count ||
-           (doctor_approve(&building->examination, error) &&
-            scheduler_run(tasks, building_jobs(session), &session->progress, error));
+    size_t before = agenda->tasks.count;
+    build_tasks(agenda, &building->plan);
+    return agenda->tasks.count == before || doctor_approve(&building->examination, error);
+}
+
+bool building_schedule(struct session *session, const struct agenda *agenda, struct error *error)
+{
+    return scheduler_run(
+        agenda,
+        &(struct schedule){job_count(session), session->options.keep_going, &session->progress},
+        error);
 }
 
 const char *building_status(const struct building *building, const struct node *node)

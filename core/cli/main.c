@@ -9,7 +9,7 @@ static void print_overview(FILE *out)
           "usage: hpcbuild COMMAND [SPEC...] [OPTIONS]\n\n",
           out);
     for (const struct command *const *command = all_commands; *command; command++)
-        fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-11s%s\n", (*command)->name, (*command)->summary);
     fputs("\nA SPEC is NAME [RANGE] [+FEATURE] [-FEATURE], as in 'ucx >=1.9 <2 +mt'.\n"
           "To start:   hpcbuild rpm --variant ofed5 --only hwloc\n"
           "For more:   hpcbuild COMMAND --help, hpcbuild --version\n"

@@ -39,13 +39,21 @@ static const struct option table[] = {
     {"--scratch", "DIR", TEXT, AT(scratch), OPTIONS_SANDBOX, "where build trees go"},
     {"-j", "N", COUNT, AT(jobs), OPTIONS_BUILD,
      "jobs at once, over all builds (default: all cores)"},
+    {"--keep-going", NULL, FLAG, AT(keep_going), OPTIONS_BUILD,
+     "after a failure, build all that does not need it"},
     {"--print-missing", NULL, FLAG, AT(print_missing), OPTIONS_BUILD,
      "only list the system packages to install"},
-    {"--out", "DIR", TEXT, AT(out), OPTIONS_PUBLISH, "where repositories go (default dist)"},
+    {"--out", "DIR", TEXT, AT(out), OPTIONS_REPOSITORY, "where repositories go (default dist)"},
     {"--keep", "N", COUNT, AT(keep), OPTIONS_PUBLISH,
      "keep only the newest N releases of each package"},
-    {"--previous", "DIR|URL", TEXT, AT(previous), OPTIONS_PUBLISH,
-     "number releases past this published repository"},
+    {"--previous", "DIR|URL", TEXT, AT(previous), OPTIONS_REPOSITORY,
+     "the repository as last published, if that is elsewhere"},
+    {"--sign", "KEY", TEXT, AT(sign), OPTIONS_PUBLISH,
+     "sign packages and metadata with this GnuPG key"},
+    {"--repository", "DIR|URL", LIST, AT(repositories), OPTIONS_CHECK,
+     "one more that every class has enabled"},
+    {"--provider", "RPM|NAME=PREFIX", LIST, AT(providers), OPTIONS_CHECK,
+     "real binaries to test the ranges against"},
     {"--drop", "RPM", NAMES, AT(drop), OPTIONS_PUBLISH, "take a package out of the repository"},
     {"--name", "NAME", TEXT, AT(name), OPTIONS_NEW, "the package's name, if not the file's"},
     {"--format", "tree|json|dot", CHOICE, AT(format), OPTIONS_FORMAT, "how to show the graph"},
@@ -152,7 +160,7 @@ const char *options_help(struct arena *arena, unsigned groups)
     for (const struct option *option = table; option < table + COUNT_OF(table); option++)
         if (option->group == ~0U || (option->group & groups))
             buffer_add(
-                &help, "  %-26s%s\n",
+                &help, "  %-28s%s\n",
                 text_format(arena, "%s %s", option->name, option->value ? option->value : ""),
                 option->help);
     return buffer_text(&help);

@@ -13,15 +13,17 @@ enum option_group {
     OPTIONS_BUILD = 1 << 6,
     OPTIONS_PUBLISH = 1 << 7,
     OPTIONS_NEW = 1 << 8,
+    OPTIONS_REPOSITORY = 1 << 9, // where it is
+    OPTIONS_CHECK = 1 << 10,
     OPTIONS_RESOLVE = OPTIONS_CATALOG | OPTIONS_REQUEST,
 };
 
 struct options {
     strings words; // the other arguments; a range or feature is joined to the word before it
-    bool help, json, offline, locked, print_missing;
+    bool help, json, offline, locked, print_missing, keep_going;
     const char *variant, *lock, *format, *source, *sandbox, *isolation, *scratch, *out, *previous,
-        *name;
-    strings recipes, with, without, externals, only, drop;
+        *name, *sign;
+    strings recipes, with, without, externals, only, drop, providers, repositories;
     int jobs, keep; // 0 if not given
 };
 

@@ -1,54 +1,17 @@
 #include "cli/publishing.h"
 
 #include "build/packaging.h"
+#include "cli/published.h"
+#include "cli/recipe_folders.h"
 #include "model/version.h"
+#include "package/sbom.h"
+#include "package/signing.h"
 #include "plan/needs.h"
-#include "source/download.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/tree.h"
 
 #include <string.h>
-
-// `place` may be the repository, or the --out that holds it, with or without the variant.
-static bool read_previous(struct session *session, const char *place, const char *draft,
-                          struct manifest *previous, struct error *error)
-{
-    struct arena *arena = session->arena;
-    const char *target = text_format(arena, "%s-%s", session->target.dist, session->target.arch);
-    const char *below[] = {"", text_format(arena, "%s/", target),
-                           text_format(arena, "%s/%s/", session->request.variant, target)};
-    for (size_t i = 0; i < COUNT_OF(below); i++) {
-        const char *path = text_format(arena, "%s%s%s" MANIFEST_NAME, place,
-                                       text_ends(place, "/") ? "" : "/", below[i]);
-        if (strstr(place, "://")) {
-            const char *copy = path_join(arena, draft, MANIFEST_NAME);
-            if (!download_file(&session->fetcher, path, copy, error) && !session->fetcher.absent)
-                return false;
-            path = copy;
-        }
-        if (path_exists(path)) {
-            error_clear(error);
-            return manifest_read(arena, path, previous, error);
-        }
-    }
-    return error_set(error, ERROR_INPUT,
-                     "--previous %s: there is no " MANIFEST_NAME " for %s there; name a repository "
-                     "that hpcbuild published, or leave the option out the first time",
-                     place, target);
-}
-
-static bool find_previous(struct session *session, struct manifest *previous, struct error *error)
-{
-    if (!session->options.previous)
-        return true;
-    const char *draft = folder_draft(session->arena, session->home, error);
-    bool found = draft && read_previous(session, session->options.previous, draft, previous, error);
-    AUTO_ERROR struct error ignored = {0};
-    if (draft)
-        tree_remove(draft, &ignored);
-    return found;
-}
 
 static bool decide_edition(struct session *session, struct publishing *it, struct error *error)
 {
@@ -83,20 +46,26 @@ bool publishing_prepare(struct session *session, const struct building *building
                         struct publishing *publishing, struct error *error)
 {
     struct arena *arena = session->arena;
-    const char *variant = session->request.variant;
-    publishing->shown = path_join(
-        arena, session->options.out ? session->options.out : "dist",
-        text_format(arena, "%s/%s-%s", variant, session->target.dist, session->target.arch));
+    const char *key = session->options.sign;
+    publishing->shown = published_folder(session);
     publishing->repository =
-        (struct repository){.folder = path_absolute(arena, publishing->shown), .name = variant};
+        (struct repository){.folder = path_absolute(arena, publishing->shown),
+                            .name = session->request.variant,
+                            .signer = key ? signing_find_key(arena, key, error) : NULL};
+    if (key && !publishing->repository.signer)
+        return false;
     if (!bundles_describe(arena, &building->plan, packaging_tools(session, &building->examination),
                           &publishing->bundles, error) ||
-        !find_previous(session, &publishing->previous, error) ||
+        (session->options.previous && !published_previous(session, &publishing->previous, error)) ||
         !decide_edition(session, publishing, error))
         return false;
     if (!publishing->edition.bundles.count)
         return error_set(error, ERROR_INPUT,
                          "there is nothing to package: all that was asked for is external");
+    if (!key && publishing->repository.manifest.signer)
+        return error_set(error, ERROR_INPUT,
+                         "%s is signed, and nodes would refuse unsigned additions; add --sign %s",
+                         publishing->shown, publishing->repository.manifest.signer);
     return folder_create(path_parent(arena, publishing->repository.folder), error);
 }
 
@@ -115,6 +84,19 @@ static void warn_of_newer(struct session *session, const struct manifest *manife
     }
 }
 
+static void describe_new_packages(struct session *session, const struct edition *edition)
+{
+    strings recipes = {0};
+    for (size_t i = 0; i < edition->bundles.count; i++) {
+        struct published *package = edition_entry(edition, i);
+        if (package->component)
+            continue;
+        recipes = recipes.count ? recipes : recipe_folders_describe(session);
+        package->component =
+            sbom_component(session->arena, edition->bundles.items[i], &session->target, recipes);
+    }
+}
+
 bool publishing_run(struct session *session, const struct building *building,
                     struct publishing *publishing, struct error *error)
 {
@@ -123,9 +105,12 @@ bool publishing_run(struct session *session, const struct building *building,
     struct edition *edition = &publishing->edition;
     AUTO_FD int lock = file_lock(path_join(arena, repository->folder, ".lock"), NULL, NULL, error);
     // Decided anew, since another run may have published while this one built.
-    if (lock < 0 || !decide_edition(session, publishing, error) ||
-        !scheduler_run(packaging_tasks(arena, &building->plan, edition->bundles),
-                       building_jobs(session), &session->progress, error) ||
+    if (lock < 0 || !decide_edition(session, publishing, error))
+        return false;
+    struct agenda agenda = {.arena = arena};
+    packaging_tasks(&agenda, &building->plan, edition->bundles);
+    describe_new_packages(session, edition);
+    if (!building_schedule(session, &agenda, error) ||
         !repository_publish(arena, repository, &building->plan, edition, &publishing->changed,
                             error))
         return false;
@@ -136,5 +121,6 @@ bool publishing_run(struct session *session, const struct building *building,
             (struct locked_release){(*bundle)->version, (*bundle)->key, (*bundle)->number});
     }
     return lock_write(session->lock, error) &&
-           repository_describe(arena, repository, lock_text(arena, session->lock), error);
+           repository_describe(arena, repository, &edition->manifest,
+                               lock_text(arena, session->lock), error);
 }

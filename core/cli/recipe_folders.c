@@ -1,6 +1,7 @@
 #include "cli/recipe_folders.h"
 
 #include "source/checkout.h"
+#include "source/git.h"
 #include "source/url.h"
 #include "util/path.h"
 
@@ -94,6 +95,24 @@ bool recipe_folders_add(struct session *session, struct error *error)
         if (!(is_repository(*given) ? add_repository(session, *given, error)
                                     : catalog_add_folder(session->catalog, *given, *given, error)))
             return false;
-    return check_unused_pins(session, error) && (!path_is_folder("recipes") ||
-           catalog_add_folder(session->catalog, "recipes", "./recipes", error));
+    return check_unused_pins(session, error) &&
+           (!path_is_folder("recipes") ||
+            catalog_add_folder(session->catalog, "recipes", "./recipes", error));
+}
+
+strings recipe_folders_describe(const struct session *session)
+{
+    struct arena *arena = session->arena;
+    strings shown = catalog_folders(session->catalog), paths = catalog_paths(session->catalog);
+    for (size_t i = 0; i < shown.count; i++) {
+        // A repository's name has its commit already.
+        if (path_below(paths.items[i], session->home))
+            continue;
+        const char *state = checkout_state(arena, paths.items[i]);
+        shown.items[i] = text_format(arena, "%s%s%s",
+                                     i + 1 < shown.count ? path_name(paths.items[i])
+                                                         : "hpcbuild-" HPCBUILD_VERSION,
+                                     state ? "#" : "", state ? state : "");
+    }
+    return shown;
 }

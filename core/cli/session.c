@@ -3,7 +3,9 @@
 #include "cli/display.h"
 #include "cli/recipe_folders.h"
 #include "external/external.h"
+#include "fleet/demand.h"
 #include "model/version.h"
+#include "package/ranges.h"
 #include "resolve/resolve.h"
 #include "sandbox/system.h"
 #include "util/json.h"
@@ -153,6 +155,9 @@ bool session_resolve(struct session *session, strings specs, struct error *error
     return session_request(session, specs, error) &&
            resolve(session->arena, session->catalog, &session->request, &session->bare,
                    &session->graph, error) &&
+           fleet_serve(session->arena, session->catalog, &session->request, &session->bare,
+                       &session->graph, error) &&
+           ranges_check(session->arena, &session->graph, error) &&
            (!session->options.locked || lock_covers(session->lock, &session->graph, error));
 }
 
@@ -183,8 +188,10 @@ bool session_selection(struct session *session, node_list *nodes, struct error *
         wanted[node->index] = true;
     }
     for (size_t i = all.count; i-- > 0;)
-        FOR_EACH (edge, all.items[i]->edges)
+        FOR_EACH (edge, all.items[i]->edges) {
             wanted[edge->node->index] |= wanted[i];
+            wanted[node_as_compiled(edge->node)->index] |= wanted[i];
+        }
     FOR_EACH (node, all)
         if (wanted[(*node)->index] || !session->options.only.count)
             PUSH(session->arena, *nodes, *node);

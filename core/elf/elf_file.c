@@ -217,6 +217,21 @@ const struct elf_file *elf_file_read(struct arena *arena, const char *path)
     return file;
 }
 
+bool elf_file_has_debug_info(const char *path)
+{
+    AUTO_FD int fd = open_for_reading(path);
+    __attribute__((cleanup(elf_cleanup))) Elf *elf = elf_from(fd);
+    GElf_Ehdr file;
+    GElf_Shdr header;
+    if (!gelf_getehdr(elf, &file) || file.e_type == ET_REL)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) &&
+            text_equal(elf_strptr(elf, file.e_shstrndx, header.sh_name), ".debug_info"))
+            return true;
+    return false;
+}
+
 bool elf_file_is_damaged(const char *path)
 {
     AUTO_FD int fd = open_for_reading(path);

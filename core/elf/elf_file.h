@@ -33,6 +33,7 @@ struct elf_file {
 
 // NULL for anything but a dynamic ELF program or library.
 const struct elf_file *elf_file_read(struct arena *arena, const char *path);
+bool elf_file_has_debug_info(const char *path);
 // Whether it starts as ELF but ends before its headers say that it does.
 bool elf_file_is_damaged(const char *path);
 

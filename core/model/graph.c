@@ -1,6 +1,7 @@
 #include "model/graph.h"
 
 #include "util/map.h"
+#include "util/path.h"
 
 enum { MOST_INTERVALS_SHOWN = 3 };
 
@@ -10,6 +11,11 @@ struct node *graph_find(const struct graph *graph, const char *name)
         if (text_equal((*node)->id, name))
             return *node;
     return NULL;
+}
+
+const char *flavour_suffix(struct arena *arena, strings flavour)
+{
+    return text_format(arena, "%s%s", flavour.count ? "_" : "", strings_join(arena, flavour, "_"));
 }
 
 bool node_is_unbound(const struct node *node)
@@ -45,6 +51,17 @@ const char *node_advisory(const struct node *node)
     if (!release && !node_is_unbound(node))
         release = recipe_release(node->recipe, node->version);
     return release ? release->advisory : NULL;
+}
+
+const char *node_libdir(const struct node *node)
+{
+    return path_name(node->layout.lib);
+}
+
+const char *node_recipe_path(struct arena *arena, const struct node *node, const char *path)
+{
+    const char *rest = path_below(path, node_libdir(node));
+    return rest ? text_format(arena, "lib%s%s", *rest ? "/" : "", rest) : path;
 }
 
 bool node_matches(const struct node *node, const struct spec *when)

@@ -4,6 +4,9 @@
 #include "model/recipe.h"
 #include "model/request.h"
 
+// Ends the id of a release that is only there to be built against.
+#define BUILD_ONLY_MARK "@build"
+
 struct edge {
     struct node *node;
     VECTOR(const struct rule *) rules; // each active `depends` on it, as declared
@@ -27,7 +30,8 @@ struct node {
     strings flavour;            // sorted differences from the bare variant
     const char *rpm_name;       // NULL for an external that no RPM supplies
     int epoch;                  // of that RPM
-    int release_min;
+    const struct package_setting *setting; // never NULL
+    bool takes_over; // it has a name or place of the system's, so only one can be installed
     struct layout layout;
     const struct target *target;
 };
@@ -39,11 +43,15 @@ struct graph {
 };
 
 struct node *graph_find(const struct graph *graph, const char *name);
-bool node_is_unbound(const struct node *node); // an external of unknown version
+const char *flavour_suffix(struct arena *arena, strings flavour); // "_a_b", or ""
+bool node_is_unbound(const struct node *node);                    // an external of unknown version
 const char *node_version_text(struct arena *arena,
                               const struct node *node);              // if unbound, its range
 const char *node_text(struct arena *arena, const struct node *node); // "NAME VERSION +FEATURE"
 const char *node_advisory(const struct node *node); // also for an external of that version; or NULL
+const char *node_libdir(const struct node *node);   // "lib", or the variant's choice
+// A path in its prefix as recipes write it, which is with "lib" whatever the libdir.
+const char *node_recipe_path(struct arena *arena, const struct node *node, const char *path);
 bool node_matches(const struct node *node, const struct spec *when);
 const struct node *node_as_compiled(const struct node *node); // as its dependents' builds see it
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind);

@@ -3,6 +3,8 @@
 
 #include "util/text.h"
 
+#define SYSTEM_PREFIX "/usr"
+
 struct layout {
     const char *prefix;
     const char *include, *lib;

@@ -48,6 +48,8 @@ const char *placeholders_expand(struct arena *arena, const struct node *node, co
         const char *value;
         if (parts.count == 1 && text_equal(parts.items[0], "prefix")) {
             value = node->layout.prefix;
+        } else if (parts.count == 1 && text_equal(parts.items[0], "lib")) {
+            value = node->layout.lib;
         } else if (parts.count == 2 && name_is_valid(parts.items[0]) &&
                    name_is_valid(parts.items[1])) {
             value = look_up(arena, node, parts, origin, error);

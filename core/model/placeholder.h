@@ -1,4 +1,4 @@
-// {prefix}, and a dependency's {NAME.prefix}, {NAME.include}, {NAME.lib} and {NAME.stubs}.
+// {prefix}, {lib}, and a dependency's {NAME.prefix}, {NAME.include}, {NAME.lib} and {NAME.stubs}.
 #pragma once
 
 #include "model/graph.h"

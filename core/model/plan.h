@@ -30,7 +30,8 @@ struct job {
     const char *entry;                    // its folder in the store
     const char *tree;                     // what it installed there: PREFIX is below this
     const char *log;
-    mount_list mounts; // its closure at their prefixes
+    mount_list mounts;  // its closure at their prefixes, as it compiles against them
+    mount_list shipped; // the same, as nodes will have them
 };
 
 struct plan {
@@ -44,5 +45,5 @@ struct plan {
 };
 
 const char *job_prefix_on_host(struct arena *arena, const struct job *job);
-// `mounts` and the job's own prefix: the package as a user would have it installed.
+// `shipped` and the job's own prefix: the package as a user would have it installed.
 mount_list job_installed_mounts(struct arena *arena, const struct job *job);

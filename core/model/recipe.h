@@ -94,6 +94,28 @@ struct subpackage {
     const char *name, *summary;
     strings files;
     const char *feature; // it holds this feature's code, and exists only if that is on
+    strings needs;       // other subpackages
+    enum { RECOMMEND_IF_HARMLESS, RECOMMEND_ALWAYS, RECOMMEND_NEVER } recommend;
+    struct spec when;
+    struct origin origin;
+};
+
+enum fixture_kind {
+    FIXTURE_ACCOUNT,
+    FIXTURE_FOLDER,
+    FIXTURE_CONFIG,
+    FIXTURE_SERVICE,
+    FIXTURE_LINKS,
+    FIXTURE_REQUIRES,
+    FIXTURE_MODULE,
+};
+
+// Something that a package puts on a node outside its prefix, or asks of the node.
+struct fixture {
+    enum fixture_kind kind;
+    strings names;     // what the word was given; for a modulefile, its NAME=VALUE settings
+    const char *place; // the word's `home`, `from`, `into` or `family`
+    const char *owner, *mode, *subpackage;
     struct spec when;
     struct origin origin;
 };
@@ -149,6 +171,7 @@ struct recipe {
     VECTOR(struct patch) patches;
     VECTOR(struct build_flags) flags;
     VECTOR(struct subpackage) subpackages;
+    VECTOR(struct fixture) fixtures;
     const struct installed *installed;
     strings drivers; // sonames that come with a device driver, and that no RPM may require
     VECTOR(struct waiver) waivers;

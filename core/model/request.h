@@ -31,7 +31,20 @@ struct external {
 struct package_setting {
     const char *package;
     const char *name, *prefix; // NULL keeps the usual one
-    int release_min;
+    const char *libdir;        // one folder in the prefix
+    int release_min, epoch;
+    int uid;      // of its account; 0 leaves that to each node
+    bool restart; // running services, after an upgrade
+    strings provides, obsoletes;
+    struct origin origin;
+};
+
+// Nodes that have the same packages.
+struct node_class {
+    const char *name;
+    const char *inventory; // absolute
+    strings repositories;  // folders or URLs that they have enabled
+    strings install;       // RPM names; none means the whole stack
     struct origin origin;
 };
 
@@ -46,6 +59,8 @@ struct request {
     const char *cpu; // the baseline, as in "x86-64-v2"; NULL for the architecture's oldest
     struct target target;
     wish_list roots, constraints, with, without;
+    wish_list build_against;
+    VECTOR(struct node_class) classes;
     VECTOR(struct external) externals;
     VECTOR(struct package_setting) packages;
     struct network_policy network;

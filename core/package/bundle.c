@@ -1,84 +1,11 @@
 #include "package/bundle.h"
 
+#include "model/version.h"
+#include "package/bundle_key.h"
 #include "package/ranges.h"
-#include "util/hash.h"
 
-// Raise it when the same inputs come to give other RPMs.
-#define PACKAGING_RULES "1"
-
-// Settings have no release to take a date from.
-enum { SETTINGS_DATE = 1704067200 };
-
-static void hash_list(struct buffer *text, const char *label, strings values)
-{
-    FOR_EACH (value, values)
-        hash_field(text, label, *value);
-}
-
-static void hash_optional(struct buffer *text, const char *label, const char *value)
-{
-    if (value)
-        hash_field(text, label, value);
-}
-
-static void hash_requirement(struct buffer *text, const struct requirement *requirement)
-{
-    const struct node *provider = requirement->edge->node;
-    hash_field(
-        text, "range",
-        range_rpm_text(text->arena, provider->rpm_name, provider->epoch, requirement->range));
-    FOR_EACH (rule, requirement->edge->rules) {
-        hash_field(text, "kind", edge_kind_name((*rule)->kind));
-        hash_list(text, "from", (*rule)->from);
-        FOR_EACH (feature, (*rule)->spec.features)
-            hash_field(text, feature->on ? "needs" : "shuns", feature->name);
-        FOR_EACH (feature, (*rule)->when.features)
-            hash_field(text, feature->on ? "if" : "unless", feature->name);
-    }
-}
-
-static void hash_job(struct buffer *text, const struct job *job)
-{
-    const struct node *node = job->node;
-    hash_field(text, "build", job->key);
-    hash_list(text, "driver", node_drivers(text->arena, node));
-    node_list libraries = node_libraries(text->arena, node);
-    FOR_EACH (library, libraries)
-        hash_optional(text, "library", (*library)->rpm_name);
-    FOR_EACH (subpackage, node->recipe->subpackages) {
-        if (!node_matches(node, &subpackage->when))
-            continue;
-        hash_field(text, "subpackage", subpackage->name);
-        hash_optional(text, "summary", subpackage->summary);
-        hash_optional(text, "feature", subpackage->feature);
-        hash_list(text, "files", subpackage->files);
-    }
-}
-
-static const char *bundle_key(struct arena *arena, const struct bundle *bundle, strings tools)
-{
-    struct buffer text = {.arena = arena};
-    hash_field(&text, "rules", PACKAGING_RULES);
-    hash_list(&text, "tool", tools);
-    hash_field(&text, "name", bundle->name);
-    hash_field(&text, "summary", bundle->summary);
-    hash_optional(&text, "description", bundle->description);
-    hash_optional(&text, "license", bundle->license);
-    hash_optional(&text, "homepage", bundle->homepage);
-    hash_list(&text, "opened", bundle->opened);
-    hash_list(&text, "provides", bundle->provides);
-    hash_list(&text, "requires", bundle->requires);
-    hash_list(&text, "conflicts", bundle->conflicts);
-    FOR_EACH (requirement, bundle->requirements)
-        hash_requirement(&text, requirement);
-    FOR_EACH (file, bundle->settings) {
-        hash_field(&text, "settings", file->path);
-        hash_optional(&text, "text", bundle->job ? NULL : file->text);
-    }
-    if (bundle->job)
-        hash_job(&text, bundle->job);
-    return text_slice(arena, hash_text(arena, buffer_text(&text)), 8);
-}
+// Settings and stacks have no release to take a date from.
+enum { FIXED_DATE = 1704067200 };
 
 static void add_requirement(struct arena *arena, const struct node *node, const struct edge *edge,
                             struct bundle *bundle)
@@ -128,8 +55,7 @@ static strings opened_names(struct arena *arena, const struct graph *graph, cons
 
 static const char *with_flavour(struct arena *arena, const char *name, strings flavour)
 {
-    return text_format(arena, "%s%s%s", name, flavour.count ? "_" : "",
-                       strings_join(arena, flavour, "_"));
+    return text_format(arena, "%s%s", name, flavour_suffix(arena, flavour));
 }
 
 static const char *settings_capability(struct arena *arena, const struct graph *graph,
@@ -153,8 +79,13 @@ static struct bundle *describe_job(struct arena *arena, const struct graph *grap
         .license = recipe->license,
         .homepage = recipe->homepage,
         .date = node->release->epoch,
-        .release_min = node->release_min,
+        .release_min = node->setting->release_min,
+        .epoch = node->epoch,
         .job = job,
+        .module = node->layout.implicit
+                      ? NULL
+                      : text_format(arena, "%s/%s", recipe->name,
+                                    with_flavour(arena, graph->request->variant, node->flavour)),
         .opened = opened_names(arena, graph, node),
     };
     FOR_EACH (feature, node->features)
@@ -180,9 +111,10 @@ static struct bundle *describe_settings(struct arena *arena, const struct graph 
     const char *variant = graph->request->variant;
     struct bundle *bundle = NEW(arena, struct bundle);
     *bundle = (struct bundle){
+        .kind = BUNDLE_SETTINGS,
         .version = "1",
         .summary = text_format(arena, "Network settings for the %s stack", variant),
-        .date = SETTINGS_DATE,
+        .date = FIXED_DATE,
         .settings = files,
     };
     strings flavour = {0};
@@ -194,6 +126,45 @@ static struct bundle *describe_settings(struct arena *arena, const struct graph 
     strings_sort(&flavour);
     bundle->name = with_flavour(arena, text_format(arena, "network-%s", variant), flavour);
     return bundle;
+}
+
+static bool is_variants_root(const struct node *node, const struct request *request)
+{
+    FOR_EACH (root, request->roots)
+        if (root->origin.file && text_equal(root->spec.name, node->id))
+            return !node->external;
+    return false;
+}
+
+// It names only majors, so that it stays as it is through every update within them.
+static struct bundle *describe_stack(struct arena *arena, const struct graph *graph)
+{
+    const struct request *request = graph->request;
+    struct bundle *bundle = NEW(arena, struct bundle);
+    *bundle = (struct bundle){
+        .kind = BUNDLE_STACK,
+        .version = "1",
+        .summary = text_format(arena, "The whole %s stack", request->variant),
+        .description = request->summary,
+        .date = FIXED_DATE,
+    };
+    strings flavour = {0};
+    FOR_EACH (each, graph->nodes) {
+        const struct node *node = *each;
+        if (!is_variants_root(node, request))
+            continue;
+        const char *major = version_series_start(arena, version_truncate(arena, node->version, 1));
+        version_range range = range_between(arena, major, NULL);
+        PUSH(arena, bundle->requires, range_rpm_text(arena, node->rpm_name, node->epoch, range));
+        PUSH(arena, bundle->devel_requires,
+             range_rpm_text(arena, text_format(arena, "%s-devel", node->rpm_name), node->epoch,
+                            range));
+        FOR_EACH (difference, node->flavour)
+            strings_add_once(arena, &flavour, *difference);
+    }
+    strings_sort(&flavour);
+    bundle->name = with_flavour(arena, text_format(arena, "stack-%s", request->variant), flavour);
+    return bundle->requires.count ? bundle : NULL;
 }
 
 static bool names_differ(bundle_list bundles, struct error *error)
@@ -215,11 +186,14 @@ bool bundles_describe(struct arena *arena, const struct plan *plan, strings tool
     if (!network_files(arena, plan->graph, &files, error))
         return false;
     FOR_EACH (node, plan->graph->nodes)
-        if (plan->jobs[(*node)->index] && !(*node)->external)
+        if (plan->jobs[(*node)->index] && !(*node)->external && !(*node)->build_only)
             PUSH(arena, *bundles,
                  describe_job(arena, plan->graph, plan->jobs[(*node)->index], files));
     if (files.count)
         PUSH(arena, *bundles, describe_settings(arena, plan->graph, files));
+    struct bundle *stack = describe_stack(arena, plan->graph);
+    if (stack)
+        PUSH(arena, *bundles, stack);
     FOR_EACH (bundle, *bundles)
         (*bundle)->key = bundle_key(arena, *bundle, tools);
     return names_differ(*bundles, error);
@@ -229,4 +203,11 @@ const char *bundle_release(struct arena *arena, const struct bundle *bundle,
                            const struct target *target)
 {
     return text_format(arena, "%d.h%s.%s", bundle->number, bundle->key, target->dist);
+}
+
+const char *bundle_subject(const struct bundle *bundle)
+{
+    if (bundle->job)
+        return bundle->job->node->id;
+    return bundle->kind == BUNDLE_STACK ? "stack" : "network";
 }

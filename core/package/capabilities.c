@@ -2,17 +2,14 @@
 
 #include "elf/elf_file.h"
 #include "package/ranges.h"
+#include "package/ties.h"
 #include "util/path.h"
-
-#include <ctype.h>
-#include <string.h>
 
 struct survey {
     struct arena *arena;
     const struct bundle *bundle;
     const struct node *node;
     struct contents *contents;
-    const char *exactly; // " = VERSION-RELEASE"
     strings drivers;
     struct map suppliers; // from a file name to the node that has it
     node_list *linked;    // by part: the nodes whose libraries it needs
@@ -38,7 +35,8 @@ static bool find_suppliers(struct survey *it, const struct plan *plan, struct er
     if (!add_supplier(it, it->node, it->bundle->job->tree, error))
         return false;
     FOR_EACH (node, libraries)
-        if (!(*node)->external && !add_supplier(it, *node, plan->jobs[(*node)->index]->tree, error))
+        if (!(*node)->external &&
+            !add_supplier(it, *node, plan->jobs[node_as_compiled(*node)->index]->tree, error))
             return false;
     FOR_EACH (node, libraries)
         if ((*node)->external)
@@ -50,10 +48,15 @@ static bool find_suppliers(struct survey *it, const struct plan *plan, struct er
 
 static bool is_plain(const char *soname)
 {
-    for (const char *at = soname; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("._+-", *at))
-            return false;
-    return true;
+    return text_is_word(soname, "._+-");
+}
+
+static node_list *linked_by(const struct survey *it, const struct part *part)
+{
+    size_t index = 0;
+    while (it->contents->parts.items[index] != part)
+        index++;
+    return &it->linked[index];
 }
 
 // Under its package's name, it neither satisfies nor is satisfied by the system's.
@@ -84,7 +87,7 @@ static bool add_needed(struct survey *it, struct part *part, const struct elf_fi
     else
         add_soname(it->arena, &part->requires, supplier, soname, file);
     if (supplier)
-        PUSH(it->arena, it->linked[part - it->contents->parts.items], supplier);
+        PUSH(it->arena, *linked_by(it, part), supplier);
     return true;
 }
 
@@ -109,8 +112,8 @@ static bool survey_file(struct survey *it, struct part *part, const char *name, 
 static struct part *part_of_feature(const struct survey *it, const char *feature)
 {
     FOR_EACH (part, it->contents->parts)
-        if (text_equal(part->feature, feature))
-            return part;
+        if ((*part)->declared && text_equal((*part)->declared->feature, feature))
+            return *part;
     return NULL;
 }
 
@@ -126,11 +129,11 @@ static struct part *part_of_rule(const struct survey *it, const struct rule *rul
 static bool part_uses(const struct survey *it, const struct part *part, const struct node *provider,
                       const struct rule *rule)
 {
-    FOR_EACH (node, it->linked[part - it->contents->parts.items])
+    FOR_EACH (node, *linked_by(it, part))
         if (*node == provider)
             return true;
     FOR_EACH (file, part->files)
-        if (path_matches_any(rule->from, *file))
+        if (path_matches_any(rule->from, node_recipe_path(it->arena, it->node, *file)))
             return true;
     return false;
 }
@@ -162,23 +165,19 @@ static void place_rule(struct survey *it, const struct requirement *requirement,
     struct part *home = part_of_rule(it, rule);
     bool placed = false;
     FOR_EACH (part, it->contents->parts) {
-        if (part == home || part_uses(it, part, requirement->edge->node, rule)) {
-            require(it, part, requirement, rule);
+        if (*part == home || part_uses(it, *part, requirement->edge->node, rule)) {
+            require(it, *part, requirement, rule);
             placed = true;
         }
     }
     if (!home && (!placed || rule->kind == EDGE_RUN))
-        require(it, it->contents->parts.items, requirement, rule);
+        require(it, it->contents->parts.items[0], requirement, rule);
 }
 
 static void add_requirements(struct survey *it)
 {
     struct arena *arena = it->arena;
-    struct part *devel = contents_part(arena, it->contents, it->bundle, "devel");
-    // So that dependents can ask for it without knowing what it installed.
-    if (!devel)
-        PUSH(arena, it->contents->parts.items->provides,
-             text_format(arena, "%s-devel%s", it->bundle->name, it->exactly));
+    struct part *devel = contents_part(it->contents, PART_DEVEL);
     FOR_EACH (requirement, it->bundle->requirements) {
         const struct edge *edge = requirement->edge;
         FOR_EACH (rule, edge->rules)
@@ -186,69 +185,49 @@ static void add_requirements(struct survey *it)
                 place_rule(it, requirement, *rule);
         if (devel && !edge->node->external && edge_has_kind(edge, EDGE_LINK))
             PUSH(arena, devel->requires,
-                 range_rpm_text(arena, text_format(arena, "%s-devel", edge->node->rpm_name), 0,
-                                requirement->range));
+                 range_rpm_text(arena, text_format(arena, "%s-devel", edge->node->rpm_name),
+                                edge->node->epoch, requirement->range));
     }
 }
 
-// Such code may open a driver, or need another package's code that does.
-static bool is_opt_in(const struct survey *it, const struct part *part)
+static bool survey_build(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
+                         struct contents *contents, struct error *error)
 {
-    const struct node *node = it->node;
-    const struct feature *feature =
-        part->feature ? recipe_feature(node->recipe, part->feature, node->version, node->target)
-                      : NULL;
-    return feature && !feature->default_on && it->drivers.count;
-}
-
-static void tie_parts(struct survey *it)
-{
-    struct arena *arena = it->arena;
-    struct part *first = it->contents->parts.items;
-    const struct part *devel = contents_part(arena, it->contents, it->bundle, "devel");
-    FOR_EACH (feature, it->bundle->features) {
-        struct part *part = part_of_feature(it, *feature);
-        PUSH(arena, (part ? part : first)->provides, feature_capability(arena, it->node, *feature));
-    }
-    FOR_EACH (part, it->contents->parts) {
-        if (part == first)
-            continue;
-        PUSH(arena, part->requires, text_format(arena, "%s%s", first->name, it->exactly));
-        // dnf installs these by default, so none may drag a vendor's software onto a node.
-        if (part != devel && !part->needs_vendor && !is_opt_in(it, part))
-            PUSH(arena, first->recommends, text_format(arena, "%s%s", part->name, it->exactly));
-    }
-}
-
-bool capabilities_add(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
-                      struct contents *contents, struct error *error)
-{
-    const char *exactly = text_format(arena, " = %s-%s", bundle->version,
-                                      bundle_release(arena, bundle, &plan->graph->request->target));
-    strings_add_all(arena, &contents->parts.items->provides, bundle->provides);
-    strings_add_all(arena, &contents->parts.items->requires, bundle->requires);
-    // rpm requires this of a package with configuration, and AutoProv would have provided it.
-    FOR_EACH (part, contents->parts)
-        if (part->has_config)
-            PUSH(arena, part->provides, text_format(arena, "config(%s)%s", part->name, exactly));
-    if (!bundle->job)
-        return true;
     struct survey it = {
         .arena = arena,
         .bundle = bundle,
         .node = bundle->job->node,
         .contents = contents,
-        .exactly = exactly,
         .drivers = node_drivers(arena, bundle->job->node),
         .linked = NEW_ARRAY(arena, node_list, contents->parts.count),
     };
     if (!find_suppliers(&it, plan, error))
         return false;
     FOR_EACH (part, contents->parts)
-        FOR_EACH (file, part->files)
-            if (!survey_file(&it, part, *file, error))
+        FOR_EACH (file, (*part)->files)
+            if (!survey_file(&it, *part, *file, error))
                 return false;
     add_requirements(&it);
-    tie_parts(&it);
+    FOR_EACH (feature, bundle->features) {
+        struct part *part = part_of_feature(&it, *feature);
+        PUSH(arena, (part ? part : contents->parts.items[0])->provides,
+             feature_capability(arena, it.node, *feature));
+    }
+    return true;
+}
+
+bool capabilities_add(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
+                      struct contents *contents, struct error *error)
+{
+    struct part *first = contents->parts.items[0];
+    strings_add_all(arena, &first->provides, bundle->provides);
+    strings_add_all(arena, &first->requires, bundle->requires);
+    strings_add_all(arena, &first->conflicts, bundle->conflicts);
+    if (bundle->kind == BUNDLE_STACK)
+        strings_add_all(arena, &contents_part(contents, PART_DEVEL)->requires,
+                        bundle->devel_requires);
+    if (bundle->job && !survey_build(arena, plan, bundle, contents, error))
+        return false;
+    ties_add(arena, bundle, &plan->graph->request->target, contents);
     return true;
 }

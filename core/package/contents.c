@@ -1,56 +1,37 @@
-#include "package/contents.h"
-
 #include "elf/elf_file.h"
+#include "package/division.h"
 #include "util/path.h"
 
 #include <string.h>
 
-enum { MAIN, DEVEL, LEFT_OUT = -1 };
+// Debug information goes where gdb looks for it.
+static const char layout_start[] =
+    "# Turns an installed tree, given as the argument, into what is packaged.\n"
+    "cd \"$1\"\n"
+    "umask 022\n"
+    "above() { mkdir -p \".${1%/*}\"; }\n"
+    "write() { above \"$1\"; rm -f \".$1\"; printf %s \"$2\" >\".$1\"; }\n"
+    "copy() { above \"$2\"; [ \"$1\" = \"$2\" ] || install -m 644 \".$1\" \".$2\"; }\n"
+    "point() { above \"$2\"; ln -sfr \".$1\" \".$2\"; }\n"
+    "split() {\n"
+    "  debug=/usr/lib/debug$1.debug\n"
+    "  above \"$debug\"\n"
+    "  objcopy --only-keep-debug --compress-debug-sections=zlib \".$1\" \".$debug\"\n"
+    "  objcopy --strip-debug -R .gnu_debuglink --add-gnu-debuglink=\".$debug\" \".$1\"\n"
+    "  chmod 644 \".$debug\"\n"
+    "}\n\n";
 
-struct division {
-    struct arena *arena;
-    const struct bundle *bundle;
-    struct contents *contents;
-    const char *prefix, *top; // as installed, and on this host
-    tree_entries entries;
-    int *owners; // by entry: an index into contents->parts, or LEFT_OUT
-};
-
-static const char *part_name(struct arena *arena, const struct bundle *bundle, const char *suffix)
+static const char *installed_path(const struct division *it, const struct tree_entry *entry)
 {
-    return text_format(arena, "%s-%s", bundle->name, suffix);
-}
-
-struct part *contents_part(struct arena *arena, const struct contents *contents,
-                           const struct bundle *bundle, const char *suffix)
-{
-    const char *name = part_name(arena, bundle, suffix);
-    FOR_EACH (part, contents->parts)
-        if (text_equal(part->name, name))
-            return part;
-    return NULL;
-}
-
-static int part_index(struct division *it, const char *suffix, const char *summary,
-                      const char *feature)
-{
-    struct contents *contents = it->contents;
-    const struct part *part = contents_part(it->arena, contents, it->bundle, suffix);
-    if (part)
-        return (int)(part - contents->parts.items);
-    PUSH(it->arena, contents->parts,
-         {.name = part_name(it->arena, it->bundle, suffix),
-          .summary =
-              summary ? summary : text_format(it->arena, "%s: %s", it->bundle->summary, suffix),
-          .feature = feature});
-    return (int)contents->parts.count - 1;
+    return path_join(it->arena, it->node->layout.prefix, entry->path);
 }
 
 // lib/libx.so, if only the linker looks for that name.
-static bool is_link_name(const struct division *it, const struct tree_entry *entry)
+static bool is_link_name(const struct division *it, const struct tree_entry *entry,
+                         const char *path)
 {
-    const char *name = path_name(entry->path);
-    if (!entry->link || !path_matches("lib/*.so", entry->path) ||
+    const char *name = path_name(path);
+    if (!entry->link || !path_matches("lib/*.so", path) ||
         path_matches_any(it->bundle->opened, name))
         return false;
     AUTO_ARENA struct arena *arena = arena_new();
@@ -58,135 +39,129 @@ static bool is_link_name(const struct division *it, const struct tree_entry *ent
     return library && library->soname && !text_equal(library->soname, name);
 }
 
-static bool is_for_developers(const struct division *it, const struct tree_entry *entry)
+static bool is_for_developers(const char *path)
 {
     static const char *const patterns[] = {"include",         "lib/*.a",       "lib/*.mod",
                                            "lib/cmake",       "lib/pkgconfig", "share/aclocal",
                                            "share/pkgconfig", "share/man/man3"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (path_matches(patterns[i], entry->path))
+        if (path_matches(patterns[i], path))
             return true;
-    return is_link_name(it, entry);
+    return false;
 }
 
-static int choose_owner(struct division *it, const struct tree_entry *entry)
+static struct part *choose_owner(struct division *it, const struct tree_entry *entry)
 {
-    const struct node *node = it->bundle->job->node;
+    const char *path = node_recipe_path(it->arena, it->node, entry->path);
     FOR_EACH (file, it->bundle->settings)
-        if (text_equal(path_below(file->path, it->prefix), entry->path))
-            return LEFT_OUT;
-    FOR_EACH (subpackage, node->recipe->subpackages)
-        if (node_matches(node, &subpackage->when) &&
-            (!subpackage->feature || settings_on(node->features, subpackage->feature)) &&
-            path_matches_any(subpackage->files, entry->path))
-            return part_index(it, subpackage->name, subpackage->summary, subpackage->feature);
-    return is_for_developers(it, entry) ? DEVEL : MAIN;
+        if (text_equal(file->path, installed_path(it, entry)))
+            return NULL;
+    FOR_EACH (subpackage, it->node->recipe->subpackages)
+        if (node_matches(it->node, &subpackage->when) && path_matches_any(subpackage->files, path))
+            return division_part(it, subpackage->name);
+    return division_part(it, is_for_developers(path) || is_link_name(it, entry, path) ? PART_DEVEL
+                                                                                      : NULL);
 }
 
-// rpm expands macros and globs in %files, over and over, and no quoting stops it.
-static bool add_line(struct arena *arena, struct part *part, const char *directive,
-                     const char *path, struct error *error)
+static const char *directive_for(const struct tree_entry *entry)
 {
-    if (strpbrk(path, "%\"\\*?[]{}\n\r\t"))
-        return error_set(error, ERROR_FAILED,
-                         "%s cannot hold '%s': rpm would misread a name with one of %% \" \\ * ? "
-                         "[ ] { } or a line break; rename it in the recipe's last step",
-                         part->name, path);
-    strings_add_once(arena, &part->file_lines, text_format(arena, "%s\"%s\"", directive, path));
-    return true;
+    if (S_ISDIR(entry->status.st_mode))
+        return "";
+    return path_below(entry->path, "etc")              ? "%config(noreplace) "
+           : path_below(entry->path, "share/licenses") ? "%license "
+                                                       : "";
 }
 
-// Erasing the last package then leaves /opt as it was.
-static bool add_folders_above(struct arena *arena, struct part *part, const char *path,
-                              struct error *error)
-{
-    const char *parent = path_parent(arena, path);
-    return !text_starts(parent, "/opt/") || (add_folders_above(arena, part, parent, error) &&
-                                             add_line(arena, part, "%dir ", parent, error));
-}
-
-static bool is_config(const struct tree_entry *entry)
-{
-    return path_below(entry->path, "etc");
-}
-
-// If the folder at `first` and all in it have one owner, its last entry; else `first`.
+// If the folder at `first` and all in it can go on one line, its last entry; else `first`.
 static size_t end_of_whole_folder(const struct division *it, size_t first)
 {
     const struct tree_entry *entries = it->entries.items;
     size_t last = first;
     while (last + 1 < it->entries.count && path_below(entries[last + 1].path, entries[first].path))
-        if (it->owners[++last] != it->owners[first] || is_config(&entries[last]))
+        if (it->owners[++last] != it->owners[first] || *directive_for(&entries[last]))
             return first;
     return last;
 }
 
-// A whole folder takes one line, which also brings in any name safely.
-static bool list_entries(struct division *it, struct error *error)
+// A whole folder takes one line, which also brings in any name safely. Other folders come with
+// what is in them.
+static bool list_entries(struct division *it)
 {
     for (size_t i = 0; i < it->entries.count; i++) {
         const struct tree_entry *entry = &it->entries.items[i];
-        if (it->owners[i] == LEFT_OUT)
-            continue;
-        struct part *part = &it->contents->parts.items[it->owners[i]];
-        const char *directive = "";
+        const char *directive = directive_for(entry);
         if (S_ISDIR(entry->status.st_mode)) {
+            if (it->node->layout.implicit && !strstr(entry->path, it->node->recipe->name))
+                continue;
             size_t last = end_of_whole_folder(it, i);
             directive = last == i ? "%dir " : "";
             i = last;
-        } else if (is_config(entry)) {
-            directive = "%config(noreplace) ";
-            part->has_config = true;
         }
-        if (!add_line(it->arena, part, directive, path_join(it->arena, it->prefix, entry->path),
-                      error))
+        if (it->owners[i] &&
+            !division_list(it, it->owners[i], directive, installed_path(it, entry)))
             return false;
     }
     return true;
 }
 
-static bool divide_job(struct division *it, struct error *error)
+static bool split_debug_info(struct division *it)
 {
-    struct arena *arena = it->arena;
-    struct contents *contents = it->contents;
-    part_index(it, "devel", text_format(arena, "%s: development files", it->bundle->summary), NULL);
-    if (!tree_list(arena, it->top, &it->entries, error))
+    const char *folder = text_format(it->arena, "/usr/lib/debug%s", it->node->layout.prefix);
+    FOR_EACH (entry, it->entries) {
+        if (!S_ISREG(entry->status.st_mode) || !it->owners[entry - it->entries.items] ||
+            !elf_file_has_debug_info(path_join(it->arena, it->top, entry->path)))
+            continue;
+        division_run(it, "split %s", installed_path(it, entry), NULL);
+        division_part(it, PART_DEBUG)->filled = true;
+    }
+    struct part *part = contents_part(it->contents, PART_DEBUG);
+    return !part || division_list(it, part, "", folder);
+}
+
+static bool divide_build(struct division *it)
+{
+    it->node = it->bundle->job->node;
+    it->top = job_prefix_on_host(it->arena, it->bundle->job);
+    if (!tree_list(it->arena, it->top, &it->entries, it->error))
         return false;
-    it->owners = NEW_ARRAY(arena, int, it->entries.count);
+    it->owners = NEW_ARRAY(it->arena, struct part *, it->entries.count);
     for (size_t i = 0; i < it->entries.count; i++) {
         const struct tree_entry *entry = &it->entries.items[i];
-        it->owners[i] = choose_owner(it, entry);
-        if (it->owners[i] != LEFT_OUT && !S_ISDIR(entry->status.st_mode))
-            PUSH(arena, contents->parts.items[it->owners[i]].files, entry->path);
+        struct part *part = it->owners[i] = choose_owner(it, entry);
+        if (part && !S_ISDIR(entry->status.st_mode)) {
+            PUSH(it->arena, part->files, entry->path);
+            part->filled = true;
+        }
     }
-    if (!add_folders_above(arena, &contents->parts.items[MAIN], it->prefix, error) ||
-        !add_line(arena, &contents->parts.items[MAIN], "%dir ", it->prefix, error) ||
-        !list_entries(it, error))
-        return false;
-    size_t kept = 1;
-    for (size_t i = 1; i < contents->parts.count; i++)
-        if (contents->parts.items[i].files.count)
-            contents->parts.items[kept++] = contents->parts.items[i];
-    contents->parts.count = kept;
+    return list_entries(it) && fixtures_place(it) && modulefile_place(it) && split_debug_info(it);
+}
+
+static bool divide(struct division *it)
+{
+    struct part *first = division_part(it, NULL);
+    first->filled = true;
+    if (it->bundle->job)
+        return divide_build(it);
+    if (it->bundle->kind == BUNDLE_STACK)
+        division_part(it, PART_DEVEL)->filled = true;
+    FOR_EACH (file, it->bundle->settings)
+        if (!division_write(it, first, "%config(noreplace) ", file->path, file->text))
+            return false;
     return true;
 }
 
 bool contents_divide(struct arena *arena, const struct bundle *bundle, struct contents *contents,
                      struct error *error)
 {
-    PUSH(arena, contents->parts, {.name = bundle->name, .summary = bundle->summary});
-    if (bundle->job)
-        return divide_job(&(struct division){.arena = arena,
-                                             .bundle = bundle,
-                                             .contents = contents,
-                                             .prefix = bundle->job->node->layout.prefix,
-                                             .top = job_prefix_on_host(arena, bundle->job)},
-                          error);
-    struct part *part = contents->parts.items;
-    part->has_config = true;
-    FOR_EACH (file, bundle->settings)
-        if (!add_folders_above(arena, part, file->path, error) ||
-            !add_line(arena, part, "%config(noreplace) ", file->path, error))
-            return false;
+    *contents = (struct contents){.layout.arena = arena};
+    buffer_add(&contents->layout, "%s", layout_start);
+    if (!divide(&(struct division){
+            .arena = arena, .bundle = bundle, .contents = contents, .error = error}))
+        return false;
+    size_t kept = 0;
+    FOR_EACH (part, contents->parts)
+        if ((*part)->filled)
+            contents->parts.items[kept++] = *part;
+    contents->parts.count = kept;
     return true;
 }

@@ -7,21 +7,27 @@
 // One RPM.
 struct part {
     const char *name, *summary;
-    const char *feature; // whose code it holds, or NULL
-    strings files;       // relative to the prefix, without folders
-    strings file_lines;  // for %files
+    const char *suffix;                // NULL for the main one
+    const struct subpackage *declared; // NULL unless the recipe has it
+    strings files;                     // of the build: relative to the prefix, without folders
+    strings file_lines;                // for %files
+    bool filled;                       // it holds more than folders
     bool has_config;
-    // Set by capabilities_add.
-    strings provides, requires, recommends;
+    strings units, accounts_files, folders_files; // names for systemd's tools
+    strings provides, requires, recommends, conflicts, obsoletes;
     bool needs_vendor; // it links to a driver or an external
 };
 
 struct contents {
-    VECTOR(struct part) parts; // the main one first; any other has files
-    strings foreign_sonames;   // those that rpm must not require of the system
+    VECTOR(struct part *) parts; // the main one first; any other is filled
+    strings foreign_sonames;     // those that rpm must not require of the system
+    struct buffer layout;        // shell text that turns the build's tree into what is packaged
 };
+
+#define PART_DEVEL "devel"
+#define PART_DEBUG "debuginfo"
+#define PART_SYSTEM "system"
 
 bool contents_divide(struct arena *arena, const struct bundle *bundle, struct contents *contents,
                      struct error *error);
-struct part *contents_part(struct arena *arena, const struct contents *contents,
-                           const struct bundle *bundle, const char *suffix); // NULL if none
+struct part *contents_part(const struct contents *contents, const char *suffix); // NULL if none

@@ -12,14 +12,19 @@ static bool is_satisfied(const struct manifest *manifest, const struct requireme
 {
     const struct published *provider =
         manifest_current(manifest, requirement->edge->node->rpm_name);
-    return provider && range_contains(requirement->range, provider->version) &&
+    return provider && provider->epoch == requirement->edge->node->epoch &&
+           range_contains(requirement->range, provider->version) &&
            !missing_feature(requirement->features, provider);
 }
 
-static bool provides_any(const struct bundle *bundle, strings capabilities)
+// Whether these are settings that the run's packages need, and that the repository lacks.
+static bool supplies_lack(const struct manifest *manifest, const struct bundle *bundle,
+                          strings needed)
 {
+    const struct published *present = manifest_current(manifest, bundle->name);
     FOR_EACH (capability, bundle->provides)
-        if (strings_have(capabilities, *capability))
+        if (strings_have(needed, *capability) &&
+            !(present && strings_have(present->features, *capability)))
             return true;
     return false;
 }
@@ -30,7 +35,7 @@ static bundle_list select_bundles(struct arena *arena, strings only,
     strings names = {0}, capabilities = {0};
     for (size_t i = bundles.count; i-- > 0;) {
         const struct bundle *bundle = bundles.items[i];
-        if (bundle->job && (!only.count || strings_have(only, bundle->job->node->id)))
+        if (!only.count || (bundle->job && strings_have(only, bundle->job->node->id)))
             PUSH(arena, names, bundle->name);
         if (!strings_have(names, bundle->name))
             continue;
@@ -41,7 +46,7 @@ static bundle_list select_bundles(struct arena *arena, strings only,
     }
     bundle_list selected = {0};
     FOR_EACH (bundle, bundles)
-        if (strings_have(names, (*bundle)->name) || provides_any(*bundle, capabilities))
+        if (strings_have(names, (*bundle)->name) || supplies_lack(manifest, *bundle, capabilities))
             PUSH(arena, selected, *bundle);
     return selected;
 }
@@ -74,17 +79,35 @@ static int choose_number(const struct edition_request *request, const struct bun
     return number > bundle->release_min ? number : bundle->release_min;
 }
 
-static struct published entry_for(struct arena *arena, const struct bundle *bundle)
+static bool is_same_release(const struct published *package, const struct bundle *bundle)
 {
+    return text_equal(package->name, bundle->name) &&
+           text_equal(package->version, bundle->version) && package->number == bundle->number;
+}
+
+static struct published entry_for(struct arena *arena, const struct manifest *present,
+                                  const struct bundle *bundle)
+{
+    FOR_EACH (package, present->packages)
+        if (is_same_release(package, bundle))
+            return *package;
     struct published package = {.name = bundle->name,
                                 .version = bundle->version,
                                 .key = bundle->key,
                                 .number = bundle->number,
-                                .features = bundle->features};
-    FOR_EACH (requirement, bundle->requirements)
-        if (!requirement->edge->node->external)
-            PUSH(arena, package.needs,
-                 {requirement->edge->node->rpm_name, requirement->range, requirement->features});
+                                .epoch = bundle->epoch,
+                                .features = bundle->job ? bundle->features : bundle->provides};
+    FOR_EACH (requirement, bundle->requirements) {
+        const struct node *provider = requirement->edge->node;
+        PUSH(arena, package.needs,
+             {provider->rpm_name,
+              provider->id,
+              provider->epoch,
+              provider->external != NULL,
+              requirement->range,
+              requirement->features,
+              {0}});
+    }
     return package;
 }
 
@@ -110,9 +133,7 @@ static bool check_drops(struct arena *arena, const struct edition_request *reque
 static bool is_republished(const struct published *package, bundle_list bundles)
 {
     FOR_EACH (bundle, bundles)
-        if (text_equal(package->name, (*bundle)->name) &&
-            text_equal(package->version, (*bundle)->version) &&
-            package->number == (*bundle)->number)
+        if (is_same_release(package, *bundle))
             return true;
     return false;
 }
@@ -133,8 +154,12 @@ static void prune(struct manifest *manifest, int keep)
 static const char *unmet(struct arena *arena, const struct published_need *need,
                          const struct published *provider)
 {
+    if (need->external)
+        return NULL;
     if (!provider)
         return text_format(arena, "needs %s, which would be gone", need->name);
+    if (need->epoch != provider->epoch)
+        return text_format(arena, "needs %s with epoch %d", need->name, need->epoch);
     if (!range_contains(need->range, provider->version))
         return text_format(arena, "needs %s %s, not %s", need->name, range_text(arena, need->range),
                            provider->version);
@@ -179,7 +204,7 @@ bool edition_prepare(struct arena *arena, const struct edition_request *request,
             !is_republished(package, edition->bundles))
             PUSH(arena, edition->manifest.packages, *package);
     FOR_EACH (bundle, edition->bundles)
-        PUSH(arena, edition->manifest.packages, entry_for(arena, *bundle));
+        PUSH(arena, edition->manifest.packages, entry_for(arena, request->present, *bundle));
     if (request->keep)
         prune(&edition->manifest, request->keep);
     return check_ranges(arena, &edition->manifest, error);

@@ -21,12 +21,18 @@ static bool read_names(struct arena *arena, const json_t *array, strings *names)
 
 static bool read_need(struct arena *arena, json_t *value, struct published *package)
 {
-    const char *name, *from, *below;
-    json_t *intervals, *features;
-    if (json_unpack(value, "{s:s, s:o, s:o}", "name", &name, "range", &intervals, "features",
-                    &features) != 0)
+    const char *name, *recipe, *from, *below;
+    json_t *intervals, *features, *symbols;
+    int epoch, external;
+    if (json_unpack(value, "{ss ss si sb so so so}", "name", &name, "package", &recipe, "epoch",
+                    &epoch, "external", &external, "range", &intervals, "features", &features,
+                    "symbols", &symbols) != 0)
         return false;
-    struct published_need need = {.name = text_copy(arena, name)};
+    struct published_need need = {.name = text_copy(arena, name),
+                                  .package = text_copy(arena, recipe),
+                                  .epoch = epoch,
+                                  .external = external,
+                                  .symbols = json_texts(arena, symbols)};
     for (size_t i = 0; i < json_array_size(intervals); i++) {
         if (json_unpack(json_array_get(intervals, i), "[ss]", &from, &below) != 0 || !*from ||
             !*below)
@@ -51,6 +57,10 @@ static bool read_package(struct arena *arena, json_t *value, struct manifest *ma
     package.name = text_copy(arena, package.name);
     package.version = text_copy(arena, package.version);
     package.key = text_copy(arena, package.key);
+    package.epoch = (int)json_integer_value(json_object_get(value, "epoch"));
+    package.revision = json_integer_value(json_object_get(value, "revision"));
+    if (json_is_object(json_object_get(value, "component")))
+        package.component = json_render(arena, json_object_get(value, "component"));
     for (size_t i = 0; i < json_array_size(needs); i++)
         if (!read_need(arena, json_array_get(needs, i), &package))
             return false;
@@ -73,6 +83,7 @@ bool manifest_read(struct arena *arena, const char *path, struct manifest *manif
     const json_t *packages = json_object_get(top, "packages");
     manifest->revision = json_integer_value(json_object_get(top, "revision"));
     manifest->index_digest = text_copy(arena, json_text(top, "repomd_sha256"));
+    manifest->signer = text_copy(arena, json_text(top, "signer"));
     bool sound = json_is_array(packages) &&
                  read_names(arena, json_object_get(top, "repodata"), &manifest->metadata);
     for (size_t i = 0; sound && i < json_array_size(packages); i++)
@@ -90,14 +101,17 @@ static json_t *package_json(const struct published *package)
         json_t *intervals = json_array();
         FOR_EACH (interval, need->range)
             json_array_append_new(intervals, json_pack("[ss]", interval->from, interval->below));
-        json_array_append_new(needs,
-                              json_pack("{s:s, s:o, s:o}", "name", need->name, "range", intervals,
-                                        "features", json_strings(need->features)));
+        json_array_append_new(needs, json_pack("{ss ss si sb so so so}", "name", need->name,
+                                               "package", need->package, "epoch", need->epoch,
+                                               "external", need->external, "range", intervals,
+                                               "features", json_strings(need->features), "symbols",
+                                               json_strings(need->symbols)));
     }
-    return json_pack("{s:s, s:s, s:s, s:i, s:o, s:o, s:o}", "name", package->name, "version",
-                     package->version, "key", package->key, "release", package->number, "files",
+    return json_pack("{ss ss ss si si sI so so so so?}", "name", package->name, "version",
+                     package->version, "key", package->key, "release", package->number, "epoch",
+                     package->epoch, "revision", (json_int_t)package->revision, "files",
                      json_strings(package->files), "features", json_strings(package->features),
-                     "requires", needs);
+                     "requires", needs, "component", json_loads(package->component, 0, NULL));
 }
 
 bool manifest_write(const struct manifest *manifest, const char *path, struct error *error)
@@ -109,6 +123,7 @@ bool manifest_write(const struct manifest *manifest, const char *path, struct er
         json_pack("{s:i, s:o, s:I, s:s, s:o}", "format", FORMAT, "packages", packages, "revision",
                   (json_int_t)manifest->revision, "repomd_sha256", manifest->index_digest,
                   "repodata", json_strings(manifest->metadata));
+    json_set_text(top, "signer", manifest->signer);
     return json_write(path, top, error);
 }
 
@@ -125,7 +140,15 @@ strings manifest_files(struct arena *arena, const struct manifest *manifest)
 {
     strings files = {0};
     FOR_EACH (package, manifest->packages)
-        strings_add_all(arena, &files, package->files);
+        FOR_EACH (name, package->files)
+            PUSH(arena, files, manifest_place(arena, *name));
     strings_sort(&files);
     return files;
+}
+
+const char *manifest_place(struct arena *arena, const char *file)
+{
+    if (text_ends(file, ".src.rpm"))
+        return path_join(arena, "source", file);
+    return strstr(file, "-debuginfo-") ? path_join(arena, "debug", file) : file;
 }

@@ -7,16 +7,23 @@
 #define MANIFEST_NAME "hpcbuild.json"
 
 struct published_need {
-    const char *name;
+    const char *name;    // of the RPM
+    const char *package; // of the recipe
+    int epoch;
+    bool external;
     version_range range;
     strings features;
+    strings symbols; // that are taken from it
 };
 
 // One release of a bundle. The last of each name is the current one.
 struct published {
     const char *name, *version, *key;
-    int number;
-    strings files, features;
+    int number, epoch;
+    long long revision;    // the repository's, when it was added; 0 until then
+    const char *component; // its entry in the SBOM, as JSON
+    strings files;         // see manifest_place
+    strings features;      // for network settings, the packages that they cover
     VECTOR(struct published_need) needs;
 };
 
@@ -24,6 +31,7 @@ struct manifest {
     VECTOR(struct published) packages;
     long long revision;
     const char *index_digest; // of the repomd.xml that goes with it; NULL before the first
+    const char *signer;       // the key's fingerprint; NULL if it is not signed
     strings metadata;         // the other files that this one has in repodata/
 };
 
@@ -32,4 +40,7 @@ bool manifest_read(struct arena *arena, const char *path, struct manifest *manif
                    struct error *error);
 bool manifest_write(const struct manifest *manifest, const char *path, struct error *error);
 const struct published *manifest_current(const struct manifest *manifest, const char *name);
-strings manifest_files(struct arena *arena, const struct manifest *manifest); // sorted
+strings manifest_files(struct arena *arena,
+                       const struct manifest *manifest); // their places, sorted
+// Where a file lies in the repository: source and debuginfo RPMs have folders of their own.
+const char *manifest_place(struct arena *arena, const char *file);

@@ -120,6 +120,24 @@ version_range edge_range(struct arena *arena, const struct node *node, const str
     return within_all(arena, edge_bounds(arena, node, edge));
 }
 
+bool ranges_check(struct arena *arena, const struct graph *graph, struct error *error)
+{
+    FOR_EACH (node, graph->nodes)
+        FOR_EACH (edge, (*node)->edges) {
+            const struct node *shipped = edge->node;
+            if (!shipped->against || !edge_at_run_time(edge))
+                continue;
+            version_range range = edge_range(arena, *node, edge);
+            if (!range_contains(range, shipped->version))
+                return error_set(error, ERROR_FAILED,
+                                 "%s, built against %s %s, accepts %s, so it cannot be shipped "
+                                 "with %s; change or drop build_against in the variant",
+                                 (*node)->id, shipped->id, shipped->against->version,
+                                 range_text(arena, range), shipped->version);
+        }
+    return true;
+}
+
 static const char *interval_text(struct arena *arena, const char *name, const char *epoch,
                                  const struct interval *interval)
 {

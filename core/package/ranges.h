@@ -14,6 +14,8 @@ typedef VECTOR(struct bound) bound_list;
 // The provider's ABI promise about the version built against, then both recipes' constraints.
 bound_list edge_bounds(struct arena *arena, const struct node *node, const struct edge *edge);
 version_range edge_range(struct arena *arena, const struct node *node, const struct edge *edge);
+// Fails if a package would be shipped outside the range that `build_against` gives a dependent.
+bool ranges_check(struct arena *arena, const struct graph *graph, struct error *error);
 // The versions of `other`, with its present features, that either recipe refuses beside `node`.
 version_range refused_range(struct arena *arena, const struct node *node, const struct node *other);
 // As RPM writes it: "(a >= 1.13~ with a < 2~)", with `or` across holes.

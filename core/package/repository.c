@@ -1,8 +1,11 @@
 #include "package/repository.h"
 
 #include "package/rpmbuild.h"
+#include "package/sbom.h"
+#include "package/signing.h"
 #include "util/file.h"
 #include "util/hash.h"
+#include "util/json.h"
 #include "util/path.h"
 #include "util/process.h"
 #include "util/tree.h"
@@ -14,21 +17,67 @@
 
 #define INDEX "repomd.xml"
 
+static bool read_imports(struct arena *arena, const char *entry, struct published *package,
+                         struct error *error)
+{
+    json_auto_t *record =
+        json_read_versioned(path_join(arena, entry, RPMBUILD_RECORD), "package record", 1, error);
+    FOR_EACH (need, package->needs)
+        need->symbols =
+            json_texts(arena, json_object_get(json_object_get(record, "imports"), need->name));
+    return record;
+}
+
+// A file on its way into the repository.
+struct arrival {
+    const char *from, *place;
+};
+typedef VECTOR(struct arrival) arrivals;
+
 // A file that is there stays: a name is never reused, and the site may have signed it.
-static bool copy_rpms(struct arena *arena, const char *folder, const struct plan *plan,
-                      struct edition *edition, bool *copied, struct error *error)
+static bool find_arrivals(struct arena *arena, const char *folder, const struct plan *plan,
+                          struct edition *edition, arrivals *found, struct error *error)
 {
     for (size_t i = 0; i < edition->bundles.count; i++) {
         const char *entry = rpmbuild_entry(arena, plan, edition->bundles.items[i]);
-        strings files = edition_entry(edition, i)->files = rpmbuild_files(arena, entry);
-        FOR_EACH (name, files) {
-            const char *path = path_join(arena, folder, *name);
-            if (path_exists(path))
-                continue;
-            if (!file_copy(path_join(arena, entry, *name), path, error))
-                return false;
-            *copied = true;
+        struct published *package = edition_entry(edition, i);
+        package->files = rpmbuild_files(arena, entry);
+        if (!read_imports(arena, entry, package, error))
+            return false;
+        FOR_EACH (name, package->files) {
+            const char *place = path_join(arena, folder, manifest_place(arena, *name));
+            if (!path_exists(place))
+                PUSH(arena, *found, {path_join(arena, entry, *name), place});
         }
+    }
+    return true;
+}
+
+// With a new key, the older packages are signed too, or nodes could not go back to them.
+static bool bring_in(struct arena *arena, const struct repository *repository,
+                     const struct manifest *manifest, arrivals files, const char *draft,
+                     struct error *error)
+{
+    strings copies = {0}, places = manifest_files(arena, manifest);
+    if (!text_equal(repository->signer, repository->manifest.signer))
+        FOR_EACH (place, places) {
+            const char *path = path_join(arena, repository->folder, *place);
+            if (path_exists(path))
+                PUSH(arena, files, {path, path});
+        }
+    FOR_EACH (file, files) {
+        PUSH(arena, copies, path_join(arena, draft, path_name(file->place)));
+        if (!file_copy(file->from, copies.items[copies.count - 1], error))
+            return false;
+    }
+    if (repository->signer && !signing_sign_rpms(arena, repository->signer, copies, error))
+        return false;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *place = files.items[i].place;
+        if (!folder_create(path_parent(arena, place), error))
+            return false;
+        if (rename(copies.items[i], place) != 0)
+            return error_errno(error, "cannot write %s", place);
     }
     return true;
 }
@@ -39,7 +88,7 @@ static void forget_deleted(struct arena *arena, const char *folder, struct manif
     FOR_EACH (package, manifest->packages) {
         strings left = {0};
         FOR_EACH (name, package->files)
-            if (path_exists(path_join(arena, folder, *name)))
+            if (path_exists(path_join(arena, folder, manifest_place(arena, *name))))
                 PUSH(arena, left, *name);
         package->files = left;
     }
@@ -80,7 +129,9 @@ static bool switch_index(struct arena *arena, const char *folder, const char *dr
     const char *made = path_join(arena, draft, "repodata"),
                *repodata = path_join(arena, folder, "repodata");
     manifest->index_digest = hash_file(arena, path_join(arena, made, INDEX), error);
-    if (!manifest->index_digest || !folder_create(repodata, error))
+    if (!manifest->index_digest || !folder_create(repodata, error) ||
+        (manifest->signer &&
+         !signing_sign_file(arena, manifest->signer, path_join(arena, made, INDEX), error)))
         return false;
     strings names = folder_names(arena, made);
     FOR_EACH (name, names) {
@@ -112,6 +163,29 @@ static void remove_outdated(struct arena *arena, const struct repository *reposi
             unlink(path_join(arena, repodata, *name));
 }
 
+static bool publish_through(struct arena *arena, const struct repository *repository,
+                            struct edition *edition, arrivals files, const char *draft,
+                            struct error *error)
+{
+    struct manifest *manifest = &edition->manifest;
+    // Clients take it for a time, so it must rise; the clock would make it differ between runs.
+    manifest->revision = repository->manifest.revision + 1;
+    FOR_EACH (bundle, edition->bundles)
+        if ((*bundle)->date > manifest->revision)
+            manifest->revision = (*bundle)->date;
+    FOR_EACH (package, manifest->packages)
+        if (!package->revision)
+            package->revision = manifest->revision;
+    if (!bring_in(arena, repository, manifest, files, draft, error))
+        return false;
+    forget_deleted(arena, repository->folder, manifest);
+    if (!run_createrepo(arena, repository->folder, draft, manifest, error) ||
+        !switch_index(arena, repository->folder, draft, manifest, error))
+        return false;
+    remove_outdated(arena, repository, manifest);
+    return true;
+}
+
 bool repository_publish(struct arena *arena, const struct repository *repository,
                         const struct plan *plan, struct edition *edition, bool *changed,
                         struct error *error)
@@ -119,32 +193,27 @@ bool repository_publish(struct arena *arena, const struct repository *repository
     const char *folder = repository->folder;
     const struct manifest *present = &repository->manifest;
     struct manifest *manifest = &edition->manifest;
-    *changed = false;
-    if (!copy_rpms(arena, folder, plan, edition, changed, error))
+    arrivals files = {0};
+    manifest->signer = repository->signer;
+    if (!find_arrivals(arena, folder, plan, edition, &files, error))
         return false;
-    forget_deleted(arena, folder, manifest);
-    *changed = *changed || !index_is_current(arena, repository, manifest_files(arena, manifest));
+    if (!files.count)
+        forget_deleted(arena, folder, manifest);
+    *changed = files.count || !text_equal(manifest->signer, present->signer) ||
+               !index_is_current(arena, repository, manifest_files(arena, manifest));
     if (!*changed) {
         manifest->revision = present->revision;
         manifest->index_digest = present->index_digest;
         manifest->metadata = present->metadata;
         return manifest_write(manifest, path_join(arena, folder, MANIFEST_NAME), error);
     }
-    // Clients take it for a time, so it must rise; the clock would make it differ between runs.
-    manifest->revision = present->revision + 1;
-    FOR_EACH (bundle, edition->bundles)
-        if ((*bundle)->date > manifest->revision)
-            manifest->revision = (*bundle)->date;
-    const char *draft = folder_draft(arena, folder, error);
-    if (!draft)
-        return false;
-    bool switched = run_createrepo(arena, folder, draft, manifest, error) &&
-                    switch_index(arena, folder, draft, manifest, error);
-    if (switched)
-        remove_outdated(arena, repository, manifest);
+    // One run publishes at a time, so this also clears what a killed one left.
+    const char *draft = path_join(arena, folder, ".draft");
+    bool published = tree_remove(draft, error) && folder_create(draft, error) &&
+                     publish_through(arena, repository, edition, files, draft, error);
     AUTO_ERROR struct error ignored = {0};
     tree_remove(draft, &ignored);
-    return switched;
+    return published;
 }
 
 static const char *file_url(struct arena *arena, const char *path)
@@ -156,18 +225,30 @@ static const char *file_url(struct arena *arena, const char *path)
     return buffer_text(&url);
 }
 
-bool repository_describe(struct arena *arena, const struct repository *repository,
-                         const char *lock_text, struct error *error)
+static const char *repo_text(struct arena *arena, const struct repository *repository, bool signs)
 {
-    const char *name = repository->name,
-               *start = path_join(arena, repository->folder, repository->name),
-               *repo_file = text_format(arena, "%s.repo", start);
-    const char *text = text_format(arena,
-                                   "# Where nodes see this folder elsewhere, change baseurl.\n"
-                                   "[hpcbuild-%s]\nname=hpcbuild %s\nbaseurl=%s\n"
-                                   "enabled=1\ngpgcheck=0\nmetadata_expire=60\n",
-                                   name, name, file_url(arena, repository->folder));
-    // The site may have edited it.
-    return (path_exists(repo_file) || file_write(repo_file, text, error)) &&
+    const char *name = repository->name, *url = file_url(arena, repository->folder);
+    return text_format(
+        arena,
+        "# Where nodes see this folder elsewhere, change its address.\n"
+        "[hpcbuild-%s]\nname=hpcbuild %s\nbaseurl=%s\nenabled=1\nmetadata_expire=60\n%s",
+        name, name, url,
+        signs ? text_format(arena, "gpgcheck=1\nrepo_gpgcheck=1\ngpgkey=%s/%s.asc\n", url, name)
+              : "gpgcheck=0\n");
+}
+
+bool repository_describe(struct arena *arena, const struct repository *repository,
+                         const struct manifest *manifest, const char *lock_text,
+                         struct error *error)
+{
+    const char *start = path_join(arena, repository->folder, repository->name),
+               *repo_file = text_format(arena, "%s.repo", start), *signer = repository->signer;
+    AUTO_ERROR struct error absent = {0};
+    const char *present = file_read(arena, repo_file, NULL, &absent);
+    bool edited = present && !text_equal(present, repo_text(arena, repository, false));
+    return (edited || file_update(repo_file, repo_text(arena, repository, signer), error)) &&
+           (!signer || signing_export(arena, signer, text_format(arena, "%s.asc", start), error)) &&
+           sbom_write(arena, manifest, repository->name, text_format(arena, "%s.cdx.json", start),
+                      error) &&
            file_update(text_format(arena, "%s.lock", start), lock_text, error);
 }

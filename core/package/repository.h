@@ -6,6 +6,7 @@
 struct repository {
     const char *folder; // absolute
     const char *name;   // the variant
+    const char *signer; // a key's fingerprint, or NULL
     struct manifest manifest;
 };
 
@@ -14,6 +15,7 @@ struct repository {
 bool repository_publish(struct arena *arena, const struct repository *repository,
                         const struct plan *plan, struct edition *edition, bool *changed,
                         struct error *error);
-// The .repo file, and the copy of the lock.
+// The .repo file, the public key, the SBOM, and the copy of the lock.
 bool repository_describe(struct arena *arena, const struct repository *repository,
-                         const char *lock_text, struct error *error);
+                         const struct manifest *manifest, const char *lock_text,
+                         struct error *error);

@@ -1,10 +1,13 @@
 #include "package/rpmbuild.h"
 
 #include "package/capabilities.h"
+#include "package/imports.h"
+#include "package/source_rpm.h"
 #include "package/spec_file.h"
 #include "sandbox/sandbox.h"
 #include "store/store.h"
 #include "util/file.h"
+#include "util/json.h"
 #include "util/path.h"
 
 #include <fcntl.h>
@@ -26,34 +29,42 @@ strings rpmbuild_files(struct arena *arena, const char *entry)
     return files;
 }
 
-static bool stage_settings(struct arena *arena, const struct bundle *bundle, const char *stage,
-                           struct error *error)
-{
-    // Their folders must have the mode that the other packages give them.
-    mode_t mask = umask(022);
-    bool written = true;
-    FOR_EACH (file, bundle->settings)
-        written =
-            written && file_write(text_format(arena, "%s%s", stage, file->path), file->text, error);
-    umask(mask);
-    return written;
-}
-
-// Without --noclean it would delete the tree.
+// Nothing of the host or the clock gets in. Hard links are broken, since objcopy edits in place.
 static const char script[] =
-    "rpmbuild -bb --quiet --noclean --buildroot /build/stage -D '_topdir /tmp/rpm' \\\n"
-    "  -D '_tmppath /tmp' -D '_dbpath /tmp/rpm/db' -D '_rpmdir /build/out' \\\n"
-    "  -D '_build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' /build/out/package.spec";
+    "cd /build/work\n"
+    "mkdir stage\n"
+    "[ ! -d /build/tree ] || cp -RP --preserve=mode /build/tree/. stage\n"
+    "sh -e sources/layout.sh stage\n"
+    "[ ! -d sources/source ] || tar -C sources --sort=name --owner=0 --group=0 --numeric-owner \\\n"
+    "  --format=gnu --mtime=\"@$SOURCE_DATE_EPOCH\" --remove-files -cf sources/source.tar source\n"
+    "find stage sources -exec touch -h -d \"@$SOURCE_DATE_EPOCH\" {} +\n"
+    "package() {\n"
+    "  rpmbuild --quiet --nodeps -D '_topdir /tmp/rpm' -D '_tmppath /tmp' -D '_dbpath /tmp/rpm/db' "
+    "\\\n"
+    "    -D '_sourcedir /build/work/sources' -D '_rpmdir /build/work/out' \\\n"
+    "    -D '_srcrpmdir /build/work/out' -D '_srcdefattr (0644,root,root,0755)' \\\n"
+    "    -D '_build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' \\\n"
+    "    -D 'use_source_date_epoch_as_buildtime 1' -D 'clamp_mtime_to_source_date_epoch 1' \\\n"
+    "    -D 'source_date_epoch_from_changelog 0' -D '_buildhost hpcbuild' \\\n"
+    "    -D '_binary_payload w3.gzdio' -D '_source_payload w1.gzdio' -D '_smp_mflags -j1' \\\n"
+    "    -D '_binary_filedigest_algorithm 8' -D '_source_filedigest_algorithm 8' \\\n"
+    "    -D 'optflags none' -D \"_target_platform $(uname -m)-linux\" \\\n"
+    "    -D '_smp_build_ncpus 1' -D '_smp_build_nthreads 1' \"$@\"\n"
+    "}\n"
+    "package -bb --noclean --buildroot /build/work/stage out/package.spec\n"
+    "package -bs sources/*.spec\n";
 
 static bool run_in(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
-                   const char *stage, const char *out, struct error *error)
+                   const char *work, struct error *error)
 {
     struct sandbox sandbox = {.root = plan->root, .isolated = plan->isolated};
-    PUSH(arena, sandbox.mounts, {stage, "/build/stage", false});
-    PUSH(arena, sandbox.mounts, {out, "/build/out", true});
+    if (bundle->job)
+        PUSH(arena, sandbox.mounts, {bundle->job->tree, "/build/tree", false});
+    PUSH(arena, sandbox.mounts, {work, "/build/work", true});
     PUSH(arena, sandbox.environment, text_format(arena, "SOURCE_DATE_EPOCH=%lld", bundle->date));
     struct process_result result;
-    if ((plan->isolated && !sandbox_lend(out, error)) ||
+    const char *out = path_join(arena, work, "out");
+    if ((plan->isolated && !sandbox_lend(work, error)) ||
         !sandbox_run_script(arena, &sandbox, script, &result, error) ||
         !sandbox_reclaim(out, error))
         return false;
@@ -70,25 +81,37 @@ static bool run_in(struct arena *arena, const struct plan *plan, const struct bu
     return true;
 }
 
+static bool write_inputs(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
+                         const char *work, struct error *error)
+{
+    struct contents contents;
+    if (!contents_divide(arena, bundle, &contents, error) ||
+        !capabilities_add(arena, plan, bundle, &contents, error))
+        return false;
+    json_auto_t *record =
+        json_pack("{si so}", "format", 1, "imports", imports_find(arena, plan, bundle));
+    const char *sources = path_join(arena, work, "sources"), *out = path_join(arena, work, "out");
+    return json_write(path_join(arena, out, RPMBUILD_RECORD), record, error) &&
+           file_write(path_join(arena, out, "package.spec"),
+                      spec_file_text(arena, bundle, &contents, &plan->graph->request->target,
+                                     (struct spec_building){"", ""}),
+                      error) &&
+           file_write(path_join(arena, sources, "layout.sh"), buffer_text(&contents.layout),
+                      error) &&
+           source_rpm_gather(arena, plan, bundle, &contents, sources, error);
+}
+
 bool rpmbuild_run(struct arena *arena, const struct plan *plan, const struct bundle *bundle,
                   struct error *error)
 {
     const char *entry = rpmbuild_entry(arena, plan, bundle);
-    struct contents contents = {0};
-    if (!contents_divide(arena, bundle, &contents, error) ||
-        !capabilities_add(arena, plan, bundle, &contents, error))
+    const char *work = store_draft(arena, entry, error);
+    if (!work)
         return false;
-    const char *draft = store_draft(arena, entry, error);
-    if (!draft)
-        return false;
-    const char *out = path_join(arena, draft, "out"),
-               *stage = bundle->job ? bundle->job->tree : path_join(arena, draft, "stage");
-    bool made = (bundle->job || stage_settings(arena, bundle, stage, error)) &&
-                file_write(path_join(arena, out, "package.spec"),
-                           spec_file_text(arena, bundle, &contents, &plan->graph->request->target),
-                           error) &&
-                run_in(arena, plan, bundle, stage, out, error) && store_commit(out, entry, error);
+    bool made = write_inputs(arena, plan, bundle, work, error) &&
+                run_in(arena, plan, bundle, work, error) &&
+                store_commit(path_join(arena, work, "out"), entry, error);
     AUTO_ERROR struct error ignored = {0};
-    tree_remove(draft, &ignored);
+    tree_remove(work, &ignored);
     return made;
 }

@@ -3,6 +3,8 @@
 
 #include "package/bundle.h"
 
+#define RPMBUILD_RECORD "package.json" // in the entry; its "imports" are imports_find's
+
 const char *rpmbuild_entry(struct arena *arena, const struct plan *plan,
                            const struct bundle *bundle);
 bool rpmbuild_run(struct arena *arena, const struct plan *plan, const struct bundle *bundle,

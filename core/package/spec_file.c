@@ -1,19 +1,14 @@
 #include "package/spec_file.h"
 
+#include "package/scriptlets.h"
+
 #include <string.h>
 
-// The files are packaged as they were audited, and nothing of the host or the clock gets in.
-static const char preamble[] = "%global use_source_date_epoch_as_buildtime 1\n"
-                               "%global clamp_mtime_to_source_date_epoch 1\n"
-                               "%global source_date_epoch_from_changelog 0\n"
-                               "%global _buildhost hpcbuild\n"
-                               "%global __spec_install_post %{nil}\n"
+// The files are packaged as they were audited.
+static const char preamble[] = "%global __spec_install_post %{nil}\n"
                                "%global __check_files %{nil}\n"
                                "%global debug_package %{nil}\n"
                                "%global _build_id_links none\n"
-                               "%global _binary_payload w6.gzdio\n"
-                               "%global _binary_filedigest_algorithm 8\n"
-                               "%global optflags none\n"
                                "%global __requires_exclude_from /(pkgconfig|cmake|share)/\n";
 
 static const char *one_line(struct arena *arena, const char *text, const char *gap)
@@ -63,29 +58,46 @@ static void add_main_tags(struct buffer *spec, const struct bundle *bundle,
                one_line(arena, bundle->license ? bundle->license : "Unspecified", " "));
     if (bundle->homepage)
         buffer_add(spec, "URL: %s\n", one_line(arena, bundle->homepage, "%20"));
-    add_tags(spec, "Conflicts", bundle->conflicts);
+    if (bundle->epoch)
+        buffer_add(spec, "Epoch: %d\n", bundle->epoch);
+}
+
+static void add_part(struct buffer *spec, const struct bundle *bundle, const struct part *part)
+{
+    if (part->suffix)
+        buffer_add(spec, "\n%%package -n %s\n", part->name);
+    buffer_add(spec, "Summary: %s\n", one_line(spec->arena, part->summary, " "));
+    // Only libraries in the loader's own folders may answer for a plain soname.
+    if (text_equal(part->suffix, PART_DEBUG))
+        buffer_add(spec, "AutoReqProv: no\n");
+    else if (!bundle->job || !bundle->job->node->layout.implicit)
+        buffer_add(spec, "AutoProv: no\n");
+    add_tags(spec, "Provides", part->provides);
+    add_tags(spec, "Requires", part->requires);
+    add_tags(spec, "Recommends", part->recommends);
+    add_tags(spec, "Conflicts", part->conflicts);
+    add_tags(spec, "Obsoletes", part->obsoletes);
+    buffer_add(spec, "\n%%description -n %s\n", part->name);
+    add_description(spec,
+                    !part->suffix && bundle->description ? bundle->description : part->summary);
 }
 
 const char *spec_file_text(struct arena *arena, const struct bundle *bundle,
-                           const struct contents *contents, const struct target *target)
+                           const struct contents *contents, const struct target *target,
+                           struct spec_building building)
 {
     struct buffer spec = {.arena = arena};
-    buffer_add(&spec, "%s%%global _target_platform %s-linux\n", preamble, target->arch);
+    buffer_add(&spec, "%s", preamble);
     add_filter(&spec, contents->foreign_sonames);
     add_main_tags(&spec, bundle, target);
-    FOR_EACH (part, contents->parts) {
-        bool first = part == contents->parts.items;
-        if (!first)
-            buffer_add(&spec, "\n%%package -n %s\n", part->name);
-        buffer_add(&spec, "Summary: %s\nAutoProv: no\n", one_line(arena, part->summary, " "));
-        add_tags(&spec, "Provides", part->provides);
-        add_tags(&spec, "Requires", part->requires);
-        add_tags(&spec, "Recommends", part->recommends);
-        buffer_add(&spec, "\n%%description -n %s\n", part->name);
-        add_description(&spec, first && bundle->description ? bundle->description : part->summary);
-    }
+    buffer_add(&spec, "%s", building.tags);
     FOR_EACH (part, contents->parts)
-        buffer_add(&spec, "\n%%files -n %s\n%%defattr(-,root,root,-)\n%s\n", part->name,
-                   strings_join(arena, part->file_lines, "\n"));
+        add_part(&spec, bundle, *part);
+    buffer_add(&spec, "%s", building.sections);
+    FOR_EACH (part, contents->parts)
+        scriptlets_add(&spec, *part, bundle->job && bundle->job->node->setting->restart);
+    FOR_EACH (part, contents->parts)
+        buffer_add(&spec, "\n%%files -n %s\n%%defattr(-,root,root,-)\n%s\n", (*part)->name,
+                   strings_join(arena, (*part)->file_lines, "\n"));
     return buffer_text(&spec);
 }

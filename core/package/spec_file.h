@@ -1,7 +1,14 @@
-// The spec file that packages a tree as it stands, with no build section.
+// A bundle's spec file.
 #pragma once
 
 #include "package/contents.h"
 
+// Both are "" in the spec that packages a finished tree.
+struct spec_building {
+    const char *tags;     // Source and BuildRequires
+    const char *sections; // %prep, %build and %install
+};
+
 const char *spec_file_text(struct arena *arena, const struct bundle *bundle,
-                           const struct contents *contents, const struct target *target);
+                           const struct contents *contents, const struct target *target,
+                           struct spec_building building);

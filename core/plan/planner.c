@@ -24,7 +24,7 @@ static const char *build_key(const struct planner *planner, const struct plan *p
     const struct node *node = job->node;
     struct buffer text = {.arena = arena};
     hash_field(&text, "rules", BUILD_RULES);
-    hash_field(&text, "name", node->id);
+    hash_field(&text, "name", node->recipe->name);
     hash_field(&text, "version", node->version);
     hash_field(&text, "dist", node->target->dist);
     hash_field(&text, "arch", node->target->arch);
@@ -44,33 +44,29 @@ static const char *build_key(const struct planner *planner, const struct plan *p
         hash_field(&text, "step", step->script);
     hash_list(&text, "variable", job->environment);
     FOR_EACH (dependency, closure)
-        hash_field(&text, "dependency", plan->jobs[(*dependency)->index]->key);
+        hash_field(&text, "dependency", plan->jobs[node_as_compiled(*dependency)->index]->key);
     hash_list(&text, "system",
               system_versions(arena, planner->installed,
                               needs_packages(arena, job->system, node->target)));
     return hash_text(planner->arena, buffer_text(&text));
 }
 
-static void add_mounts(struct arena *arena, const struct plan *plan, node_list closure,
-                       struct job *job)
+static void add_mounts(struct arena *arena, const struct plan *plan, const struct node *node,
+                       mount_list *mounts)
 {
-    FOR_EACH (dependency, closure) {
-        const struct node *node = *dependency;
-        if (!node->external)
-            PUSH(arena, job->mounts,
-                 {job_prefix_on_host(arena, plan->jobs[node->index]), node->layout.prefix, false});
-        else
-            FOR_EACH (mount, node->external->mounts)
-                PUSH(arena, job->mounts, *mount);
-    }
+    if (!node->external)
+        PUSH(arena, *mounts,
+             {job_prefix_on_host(arena, plan->jobs[node->index]), node->layout.prefix, false});
+    else
+        FOR_EACH (mount, node->external->mounts)
+            PUSH(arena, *mounts, *mount);
 }
 
 const char *planner_log(struct arena *arena, const char *home, const struct request *request,
                         const struct node *node, const char *key)
 {
-    const char *start =
-        text_format(arena, "%s/logs/%s/%s%s%s.", home, node->id, request->variant,
-                    node->flavour.count ? "_" : "", strings_join(arena, node->flavour, "_"));
+    const char *start = text_format(arena, "%s/logs/%s/%s%s.", home, node->id, request->variant,
+                                    flavour_suffix(arena, node->flavour));
     return key ? text_format(arena, "%s%.8s.log", start, key) : start;
 }
 
@@ -83,7 +79,10 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
     node_list closure = node_closure(arena, node);
     job->source = planner->sources[node->index];
     job->system = needs_of_node(arena, plan->root, node, job->source.source);
-    add_mounts(arena, plan, closure, job);
+    FOR_EACH (dependency, closure) {
+        add_mounts(arena, plan, node_as_compiled(*dependency), &job->mounts);
+        add_mounts(arena, plan, *dependency, &job->shipped);
+    }
     if (!steps_plan(arena, planner->catalog, job, error) ||
         !environment_make(arena, request, node, node_libraries(arena, node), closure,
                           &job->environment, error))
@@ -93,7 +92,7 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
     job->key = build_key(planner, plan, job, closure, error);
     if (!job->key)
         return false;
-    job->entry = store_path(arena, plan->home, STORE_BUILDS, node->id, job->key);
+    job->entry = store_path(arena, plan->home, STORE_BUILDS, node->recipe->name, job->key);
     job->tree = path_join(arena, job->entry, "tree");
     job->log = planner_log(arena, plan->home, request, node, job->key);
     return true;
@@ -104,7 +103,8 @@ static bool prefixes_are_apart(node_list nodes, struct error *error)
 {
     FOR_EACH (outer, nodes)
         FOR_EACH (inner, nodes)
-            if (inner != outer && !(*outer)->external &&
+            if ((*inner)->recipe != (*outer)->recipe && !(*outer)->external &&
+                !(*outer)->layout.implicit &&
                 path_below((*inner)->layout.prefix, (*outer)->layout.prefix))
                 return error_set(error, ERROR_INPUT,
                                  "the prefix of %s, %s, is within that of %s; in the variant, "

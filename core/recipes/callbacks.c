@@ -14,6 +14,7 @@ static void push_facts(lua_State *lua, const struct node *node, strings argument
     set_text(lua, "name", node->recipe->name);
     set_text(lua, "version", node->version);
     set_text(lua, "prefix", node->layout.prefix);
+    set_text(lua, "libdir", node_libdir(node));
     lua_pushlightuserdata(lua, (void *)node);
     lua_setfield(lua, -2, "node");
     lua_newtable(lua);

@@ -54,6 +54,14 @@ strings catalog_folders(const struct catalog *catalog)
     return shown;
 }
 
+strings catalog_paths(const struct catalog *catalog)
+{
+    strings paths = {0};
+    FOR_EACH (folder, catalog->folders)
+        PUSH(catalog->arena, paths, folder->path);
+    return paths;
+}
+
 static void add_names(struct arena *arena, const char *folder, struct map *seen, strings *names)
 {
     strings files = folder_names(arena, folder);

@@ -12,6 +12,7 @@ void catalog_close(struct catalog *catalog);
 bool catalog_add_folder(struct catalog *catalog, const char *path, const char *shown,
                         struct error *error);
 strings catalog_folders(const struct catalog *catalog); // as shown, the bundled one last
+strings catalog_paths(const struct catalog *catalog);   // where those are
 
 // Those that fail give an ERROR_INPUT; `wanted_at` is blamed for an unknown name.
 const struct recipe *catalog_recipe(struct catalog *catalog, const char *name,

@@ -1,5 +1,7 @@
 #include "recipes/declaration.h"
 
+#include <string.h>
+
 #include "util/path.h"
 
 #include <lauxlib.h>
@@ -159,6 +161,22 @@ bool declared_name(const struct declaration *declaration, const char *name)
     return name_is_valid(name) ||
            REFUSE(declaration, "%s takes a plain name of letters, digits, '_' and '-', not '%s'",
                   declaration->word, name);
+}
+
+bool declared_rpm_names(const struct declaration *declaration, strings texts)
+{
+    FOR_EACH (text, texts) {
+        strings words = text_split(declaration->arena,
+                                   text_replace(declaration->arena, *text, "{part}", ""), " ");
+        bool compared = words.count == 3 &&
+                        strspn(words.items[1], "<=>") == strlen(words.items[1]) &&
+                        text_is_word(words.items[2], "._+~^:-");
+        if ((words.count != 1 && !compared) || !text_is_word(words.items[0], "._+-/():"))
+            return REFUSE(declaration,
+                          "'%s' is no RPM dependency; write NAME, or NAME >= VERSION with spaces",
+                          *text);
+    }
+    return true;
 }
 
 struct system_need declared_system(const struct declaration *declaration)

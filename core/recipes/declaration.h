@@ -39,5 +39,7 @@ bool field_nested(const struct declaration *declaration, const char *name, int p
 
 bool declared_spec(const struct declaration *declaration, const char *text, struct spec *out);
 bool declared_name(const struct declaration *declaration, const char *name);
+// As RPM writes one: a name, perhaps with a comparison and a version.
+bool declared_rpm_names(const struct declaration *declaration, strings texts);
 int declared_function(const struct declaration *declaration); // where one stands for the fields
 struct system_need declared_system(const struct declaration *declaration);

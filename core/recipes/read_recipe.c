@@ -135,10 +135,16 @@ static bool read_subpackage(struct declaration *it, struct recipe *recipe)
         .summary = field_text(it, "summary"),
         .files = field_texts(it, "files"),
         .feature = field_text(it, "feature"),
+        .needs = field_texts(it, "needs"),
+        .recommend = field_true(it, "recommended")    ? RECOMMEND_ALWAYS
+                     : field_false(it, "recommended") ? RECOMMEND_NEVER
+                                                      : RECOMMEND_IF_HARMLESS,
         .origin = it->origin,
     };
     if (!declared_name(it, subpackage.name) || !read_when(it, recipe, &subpackage.when))
         return false;
+    if (text_ends(subpackage.name, "debuginfo"))
+        return REFUSE(it, "hpcbuild makes the debuginfo package itself; choose another name");
     if (!subpackage.files.count)
         return REFUSE(it, "a subpackage needs files = { \"lib/...\" }");
     if (subpackage.feature) {
@@ -249,6 +255,8 @@ bool read_recipe_word(struct declaration *it, void *context)
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         if (text_equal(it->word, readers[i].word))
             return readers[i].read(it, recipe);
+    if (is_fixture_word(it->word))
+        return read_fixture(it, recipe);
     if (text_equal(it->word, "summary"))
         recipe->summary = it->subject;
     else if (text_equal(it->word, "description"))
@@ -268,6 +276,19 @@ static int newest_first(const void *left, const void *right)
                            ((const struct release *)left)->version);
 }
 
+static bool check_subpackage(const struct recipe *recipe, const char *name, struct origin origin,
+                             struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    strings known = {0};
+    STRINGS_ADD(arena, &known, "devel");
+    FOR_EACH (subpackage, recipe->subpackages)
+        PUSH(arena, known, subpackage->name);
+    return !name || strings_have(known, name) ||
+           origin_error(error, origin, "%s has no subpackage '%s'%s", recipe->name, name,
+                        text_did_you_mean(arena, name, known));
+}
+
 bool recipe_finish(struct recipe *recipe, struct error *error)
 {
     SORT(recipe->releases, newest_first);
@@ -275,6 +296,13 @@ bool recipe_finish(struct recipe *recipe, struct error *error)
         return origin_error(
             error, (struct origin){recipe->file, 1},
             "this recipe has no release; add one, or `installed` if it is only ever an external");
+    FOR_EACH (fixture, recipe->fixtures)
+        if (!check_subpackage(recipe, fixture->subpackage, fixture->origin, error))
+            return false;
+    FOR_EACH (subpackage, recipe->subpackages)
+        FOR_EACH (name, subpackage->needs)
+            if (!check_subpackage(recipe, *name, subpackage->origin, error))
+                return false;
     FOR_EACH (condition, recipe->conditions)
         if (!recipe_check_features(recipe, &condition->when, condition->origin, error))
             return false;

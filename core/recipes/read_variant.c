@@ -3,7 +3,6 @@
 #include "recipes/read.h"
 #include "util/path.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static void drop_feature(struct arena *arena, struct spec *spec, const char *name)
@@ -107,57 +106,49 @@ static bool read_external(struct declaration *it, struct request *request)
     return true;
 }
 
-static bool only_of(const char *text, const char *punctuation)
+static bool read_build_against(struct declaration *it, struct request *request)
 {
-    for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
+    FOR_EACH (text, it->subjects) {
+        struct wish wish = {.origin = it->origin};
+        if (!declared_spec(it, *text, &wish.spec))
             return false;
-    return *text;
+        if (!*wish.spec.range_text || wish.spec.features.count)
+            return REFUSE(it, "build_against takes a package and a version, and no features");
+        wish_list kept = {0};
+        FOR_EACH (earlier, request->build_against)
+            if (!text_equal(earlier->spec.name, wish.spec.name))
+                PUSH(it->arena, kept, *earlier);
+        PUSH(it->arena, kept, wish);
+        request->build_against = kept;
+    }
+    return true;
 }
 
-static bool read_prefix(struct declaration *it, const char **prefix)
+static bool read_node_class(struct declaration *it, struct request *request)
 {
-    *prefix = field_text(it, "prefix");
-    if (!*prefix)
-        return true;
-    // It goes unquoted through configure, libtool and make.
-    if (**prefix != '/' || !only_of(*prefix, "/._+-"))
-        return REFUSE(it,
-                      "prefix must be an absolute path of letters, digits and . _ + -, not '%s'",
-                      *prefix);
-    *prefix = path_absolute(it->arena, *prefix);
-    static const char *const taken[] = {"/usr", "/bin",  "/sbin", "/lib", "/lib64", "/etc",
-                                        "/dev", "/proc", "/sys",  "/tmp", "/build"};
-    bool usable = !text_equal(*prefix, "/");
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
-        usable = usable && !path_below(*prefix, taken[i]);
-    return usable || text_starts(*prefix, "/usr/local/") ||
-           REFUSE(
-               it,
-               "the prefix %s belongs to the system; choose a folder of its own, such as /opt/NAME",
-               *prefix);
-}
-
-static bool read_package(struct declaration *it, struct request *request)
-{
-    struct package_setting setting = {
-        .package = it->subject,
-        .name = field_text(it, "name"),
-        .release_min = field_number(it, "release_min", 0),
+    struct node_class class = {
+        .name = it->subject,
+        .inventory = field_path(it, "inventory"),
+        .repositories = field_texts(it, "repositories"),
+        .install = field_texts(it, "install"),
         .origin = it->origin,
     };
-    if (!declared_name(it, setting.package) || !read_prefix(it, &setting.prefix))
-        return false;
-    if (setting.name && (!isalnum((unsigned char)*setting.name) || !only_of(setting.name, "._+-")))
-        return REFUSE(it, "an RPM's name has only letters, digits and . _ + -, unlike '%s'",
-                      setting.name);
-    FOR_EACH (earlier, request->packages) {
-        if (text_equal(earlier->package, setting.package)) {
-            *earlier = setting;
+    if (!text_is_word(class.name, "._+-"))
+        return REFUSE(it, "a class's name has only letters, digits and . _ + -, unlike '%s'",
+                      class.name);
+    if (!class.inventory)
+        return REFUSE(it, "node_class needs inventory = \"FILE\"; `hpcbuild inventory` tells how "
+                          "to make one");
+    FOR_EACH (place, class.repositories)
+        if (!strstr(*place, "://"))
+            *place = path_absolute(it->arena, path_join(it->arena, it->folder, *place));
+    FOR_EACH (earlier, request->classes) {
+        if (text_equal(earlier->name, class.name)) {
+            *earlier = class;
             return true;
         }
     }
-    PUSH(it->arena, request->packages, setting);
+    PUSH(it->arena, request->classes, class);
     return true;
 }
 
@@ -173,12 +164,16 @@ bool read_variant_word(struct declaration *it, void *context)
     if (text_equal(it->word, "external"))
         return read_external(it, request);
     if (text_equal(it->word, "package"))
-        return read_package(it, request);
+        return read_package_setting(it, request);
+    if (text_equal(it->word, "build_against"))
+        return read_build_against(it, request);
+    if (text_equal(it->word, "node_class"))
+        return read_node_class(it, request);
     if (text_equal(it->word, "network"))
         return read_network_policy(it, &request->network);
     if (text_equal(it->word, "cpu")) {
         request->cpu = it->subject;
-        return only_of(request->cpu, "._+-") ||
+        return text_is_word(request->cpu, "._+-") ||
                REFUSE(it, "cpu takes one name that the compiler knows, such as \"x86-64-v2\"");
     }
     if (text_equal(it->word, "summary"))

@@ -30,25 +30,33 @@ static const char *vendor_rpm(struct arena *arena, const struct node *node)
                         "{minor}", parts.count > 1 ? parts.items[1] : "0");
 }
 
+static struct layout layout_at(struct arena *arena, const struct node *node, const char *prefix)
+{
+    bool system = text_equal(prefix, SYSTEM_PREFIX);
+    const char *usual = system && !text_equal(node->target->family, "debian") ? "lib64" : "lib";
+    const char *lib =
+        path_join(arena, prefix, node->setting->libdir ? node->setting->libdir : usual);
+    return (struct layout){.prefix = prefix,
+                           .include = path_join(arena, prefix, "include"),
+                           .lib = lib,
+                           .runpath = system ? NULL : lib,
+                           .implicit = system};
+}
+
 static void name_built(struct arena *arena, const struct request *request, struct node *node)
 {
-    const struct package_setting *setting = setting_for(request, node);
-    const char *name = node->recipe->name;
+    const struct package_setting *setting = node->setting;
+    const char *name = node->recipe->name, *prefix = setting->prefix;
     // The suffix follows a variant's own name and prefix too: flavours install side by side.
-    const char *suffix = node->flavour.count
-                             ? text_format(arena, "_%s", strings_join(arena, node->flavour, "_"))
-                             : "";
+    const char *suffix = flavour_suffix(arena, node->flavour);
     node->rpm_name = setting->name ? text_format(arena, "%s%s", setting->name, suffix)
                                    : text_format(arena, "%s-%s%s", name, request->variant, suffix);
-    const char *prefix = setting->prefix ? text_format(arena, "%s%s", setting->prefix, suffix)
-                                         : text_format(arena, "/opt/hpcbuild/%s/%s%s",
-                                                       request->variant, name, suffix);
-    const char *lib = path_join(arena, prefix, "lib");
-    node->layout = (struct layout){.prefix = prefix,
-                                   .include = path_join(arena, prefix, "include"),
-                                   .lib = lib,
-                                   .runpath = lib};
-    node->release_min = setting->release_min;
+    if (!prefix || (*suffix && text_equal(prefix, SYSTEM_PREFIX)))
+        prefix = text_format(arena, "/opt/hpcbuild/%s/%s", request->variant, name);
+    node->layout = layout_at(arena, node, text_format(arena, "%s%s", prefix, suffix));
+    node->epoch = setting->epoch;
+    node->takes_over = !*suffix && (text_equal(setting->name, name) || setting->provides.count ||
+                                    setting->obsoletes.count || node->layout.implicit);
 }
 
 static bool claim_name(struct arena *arena, struct map *taken, const struct graph *graph,
@@ -71,6 +79,7 @@ bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
     struct map taken = {0};
     FOR_EACH (each, graph->nodes) {
         struct node *node = *each;
+        node->setting = setting_for(graph->request, node);
         if (node->external) {
             node->rpm_name = vendor_rpm(arena, node);
             node->epoch = node->external->epoch;

@@ -46,5 +46,5 @@ bool problem_impose(struct problem *problem, constraint_list constraints)
     FOR_EACH (constraint, constraints)
         if (!solver_assume(&problem->solver, (*constraint)->literal, *constraint))
             return false;
-    return solver_solve(&problem->solver);
+    return solver_satisfy(&problem->solver);
 }

@@ -1,5 +1,6 @@
 #include "resolve/resolve.h"
 
+#include "resolve/against.h"
 #include "resolve/answer.h"
 #include "resolve/blame.h"
 #include "resolve/explain.h"
@@ -34,6 +35,21 @@ static bool refuse(struct catalog *catalog, const struct request *request, bool 
                      advise ? advice(problem, culprits) : "");
 }
 
+static bool add_older_releases(struct arena *arena, struct catalog *catalog, struct graph *graph,
+                               struct error *error)
+{
+    struct request request = against_request(arena, graph);
+    struct graph older;
+    enum outcome outcome = answer_request(arena, catalog, &request, false, &older, error);
+    if (outcome != OUTCOME_NO_ANSWER)
+        return outcome == OUTCOME_ANSWER && against_merge(arena, graph, &older, error);
+    refuse(catalog, &request, false, error);
+    return error_set(error, error->kind,
+                     "%s\nthe stack must compile against what build_against names; name a later "
+                     "release there",
+                     error->text);
+}
+
 bool resolve(struct arena *arena, struct catalog *catalog, const struct request *request,
              const struct request *bare, struct graph *graph, struct error *error)
 {
@@ -44,7 +60,8 @@ bool resolve(struct arena *arena, struct catalog *catalog, const struct request 
     if (outcome == OUTCOME_NO_ANSWER)
         return refuse(catalog, request, true, error);
     flavours_assign(arena, catalog, bare, graph);
-    return names_assign(arena, graph, error);
+    return names_assign(arena, graph, error) &&
+           (!request->build_against.count || add_older_releases(arena, catalog, graph, error));
 }
 
 bool resolve_check(struct catalog *catalog, const struct request *request, struct error *error)

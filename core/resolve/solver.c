@@ -187,7 +187,7 @@ bool solver_assume(struct solver *solver, struct literal literal, const void *as
     return !solver->failed_clause;
 }
 
-bool solver_solve(struct solver *solver)
+bool solver_satisfy(struct solver *solver)
 {
     while (solver->unchecked.count) {
         if (!repair_all(solver))
@@ -226,7 +226,7 @@ bool solver_allows(struct solver *solver, struct literal literal)
     if (literal_holds(literal))
         return true;
     size_t mark = solver_mark(solver);
-    bool allowed = solver_assume(solver, literal, NULL) && solver_solve(solver);
+    bool allowed = solver_assume(solver, literal, NULL) && solver_satisfy(solver);
     solver_retract(solver, mark);
     return allowed;
 }

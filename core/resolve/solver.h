@@ -38,11 +38,11 @@ struct solver {
 
 // Both return false if the assumptions so far have no solution, and solver_retract must follow.
 bool solver_assume(struct solver *solver, struct literal literal, const void *assumption);
-bool solver_solve(struct solver *solver);
+bool solver_satisfy(struct solver *solver);
 // Between a failure and solver_retract: assumptions that are enough to cause it.
 assumption_list solver_blame(struct solver *solver);
 
-// Take a mark only while the candidate is a solution: at the start, or after solver_solve
+// Take a mark only while the candidate is a solution: at the start, or after solver_satisfy
 // succeeded, or after solver_retract, which goes back to the last solution.
 size_t solver_mark(const struct solver *solver);
 void solver_retract(struct solver *solver, size_t mark);

@@ -87,6 +87,9 @@ bool spelling_check(struct catalog *catalog, const struct request *request,
     FOR_EACH (wish, request->constraints)
         if (!check_package(catalog, &wish->spec, wish->origin, error))
             return false;
+    FOR_EACH (wish, request->build_against)
+        if (!check_package(catalog, &wish->spec, wish->origin, error))
+            return false;
     FOR_EACH (external, request->externals)
         if (!check_package(catalog, &(struct spec){.name = external->name}, external->origin,
                            error))

@@ -1,5 +1,6 @@
 // Uses only what bubblewrap 0.4 has, which is EL8's.
 #include "sandbox/backend.h"
+#include "sandbox/merged_usr.h"
 #include "sandbox/privilege.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -34,11 +35,11 @@ static void add_file(struct launch *launch, const char *path, const char *text)
     PUSH(launch->arena, launch->arguments, path);
 }
 
-static void add_host_root(struct launch *launch, const struct build_root *root)
+static void add_root(struct launch *launch, const struct build_root *root, const char *usr)
 {
     struct arena *arena = launch->arena;
     strings *arguments = &launch->arguments;
-    STRINGS_ADD(arena, arguments, "--ro-bind", "/usr", "/usr", "--tmpfs", "/usr/local", "--dev",
+    STRINGS_ADD(arena, arguments, "--ro-bind", usr, "/usr", "--tmpfs", "/usr/local", "--dev",
                 "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--dir", "/var", "--symlink", "/tmp",
                 "/var/tmp");
     static const char *const tops[] = {"/bin", "/sbin", "/lib", "/lib64"};
@@ -106,14 +107,18 @@ bool bubblewrap_run(struct arena *arena, const struct sandbox *sandbox, struct p
                     struct process_result *result, struct error *error)
 {
     struct launch launch = {.arena = arena};
+    mount_list mounts = sandbox->mounts;
+    const char *links;
+    if (!merged_usr_make(arena, "/usr", &mounts, &links, error))
+        return false;
     STRINGS_ADD(arena, &launch.arguments, "bwrap", "--unshare-all", "--unshare-user",
                 "--die-with-parent", "--uid", "1000", "--gid", "1000", "--hostname", "hpcbuild");
     // A shell needs its terminal for job control.
     if (!sandbox->interactive)
         STRINGS_ADD(arena, &launch.arguments, "--new-session");
     int status = add_descriptor(&launch, "--json-status-fd", "");
-    add_host_root(&launch, sandbox->root);
-    add_mounts(&launch, sandbox->mounts);
+    add_root(&launch, sandbox->root, links ? links : "/usr");
+    add_mounts(&launch, mounts);
     STRINGS_ADD(arena, &launch.arguments, "--remount-ro", "/usr/local", "--remount-ro", "/",
                 "--chdir", process.folder, "--");
     strings_add_all(arena, &launch.arguments, process.arguments);
@@ -127,6 +132,9 @@ bool bubblewrap_run(struct arena *arena, const struct sandbox *sandbox, struct p
         fd_read_all(status, &report);
     FOR_EACH (fd, launch.descriptors)
         fd_cleanup(fd);
+    AUTO_ERROR struct error ignored = {0};
+    if (links)
+        tree_remove(links, &ignored);
     // Its own failure and the command's both exit with 1, but only the second is reported.
     return started && (result->status != 1 || strstr(buffer_text(&report), "exit-code") ||
                        refuse(arena, &process, result, error));

@@ -17,6 +17,7 @@ struct extraction {
     const char *folder; // with no links in it, since the writer refuses to go through one
     long long entries, bytes;
     struct error *error;
+    bool rpm;
 };
 
 static bool fail(const struct extraction *it, struct archive *culprit)
@@ -115,6 +116,8 @@ static bool extract_entries(struct extraction *it, const char *path)
     archive_read_support_filter_all(it->reader);
     archive_read_support_format_tar(it->reader);
     archive_read_support_format_zip(it->reader);
+    if (it->rpm)
+        archive_read_support_format_cpio(it->reader);
     archive_write_disk_set_options(it->writer, ARCHIVE_EXTRACT_TIME |
                                                    ARCHIVE_EXTRACT_SECURE_SYMLINKS |
                                                    ARCHIVE_EXTRACT_SECURE_NODOTDOT);
@@ -132,7 +135,7 @@ static bool extract_entries(struct extraction *it, const char *path)
     return status == ARCHIVE_EOF || fail(it, it->reader);
 }
 
-static bool extract_all(const char *path, const char *folder, struct error *error)
+static bool extract_all(const char *path, const char *folder, bool rpm, struct error *error)
 {
     char real[PATH_MAX];
     if (!folder_create(folder, error))
@@ -141,7 +144,8 @@ static bool extract_all(const char *path, const char *folder, struct error *erro
         return error_errno(error, "cannot enter %s", folder);
     // libarchive converts names to the thread's locale.
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
-    struct extraction it = {archive_read_new(), archive_write_disk_new(), real, .error = error};
+    struct extraction it = {archive_read_new(), archive_write_disk_new(), real, .error = error,
+                            .rpm = rpm};
     bool good = extract_entries(&it, path);
     archive_read_free(it.reader);
     archive_write_free(it.writer);
@@ -154,7 +158,7 @@ static bool extract_all(const char *path, const char *folder, struct error *erro
 const char *extract_archive(struct arena *arena, const char *archive, const char *folder,
                             struct error *error)
 {
-    if (!extract_all(archive, folder, error))
+    if (!extract_all(archive, folder, false, error))
         return NULL;
     strings names = folder_names(arena, folder), tops = {0};
     FOR_EACH (name, names)
@@ -164,4 +168,10 @@ const char *extract_archive(struct arena *arena, const char *archive, const char
     if (tops.count == 1 && lstat(tops.items[0], &status) == 0 && S_ISDIR(status.st_mode))
         return tops.items[0];
     return folder;
+}
+
+bool extract_rpm(const char *path, const char *folder, struct error *error)
+{
+    return extract_all(path, folder, true, error) ||
+           error_set(error, error->kind, "cannot unpack %s: %s", path, error->text);
 }

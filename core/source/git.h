@@ -17,4 +17,6 @@ bool pack_write(const char *clone, const char *commit, const char *pack, struct 
 // empty folder to work in.
 bool pack_checkout(const char *pack, const char *commit, const char *scratch, const char *folder,
                    struct error *error);
+// The commit that a folder in a checkout is at, with "+changes" if it differs from it; else NULL.
+const char *checkout_state(struct arena *arena, const char *folder);
 bool libgit2_error(struct error *error); // libgit2's last message, as an ERROR_FAILED

@@ -33,6 +33,8 @@ const char *source_text(struct arena *arena, const struct source *source); // fo
 bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *locked,
                   struct chosen_source *chosen, struct error *error);
 
+// Reads a file or folder that was fetched, and fails if it has changed since.
+bool source_check(const struct chosen_source *chosen, struct error *error);
 // Makes `folder`, which must not exist, hold the source: `inside` is applied and a single top
 // folder is stripped. Nothing lands outside it. `prepare` is left to the build's steps.
 bool source_unpack(const struct chosen_source *chosen, const char *folder, struct error *error);

@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool check_bytes(struct arena *arena, const struct chosen_source *chosen,
-                        struct error *error)
+bool source_check(const struct chosen_source *chosen, struct error *error)
 {
+    AUTO_ARENA struct arena *arena = arena_new();
     const char *found = hash_tree(arena, chosen->path, error);
     if (!found || text_equal(found, chosen->digest))
         return found;
@@ -104,7 +104,7 @@ static bool level_modes(struct arena *arena, const char *top, struct error *erro
 bool source_unpack(const struct chosen_source *chosen, const char *folder, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    if (chosen->source->kind != SOURCE_GIT && !check_bytes(arena, chosen, error))
+    if (chosen->source->kind != SOURCE_GIT && !source_check(chosen, error))
         return false;
     const char *work = folder_draft(arena, path_parent(arena, folder), error);
     if (!work)

@@ -70,6 +70,15 @@ json_t *json_strings(strings list)
     return array;
 }
 
+strings json_texts(struct arena *arena, const json_t *array)
+{
+    strings list = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            PUSH(arena, list, text_copy(arena, json_string_value(json_array_get(array, i))));
+    return list;
+}
+
 json_t *json_section(json_t *object, const char *key)
 {
     if (!json_is_object(json_object_get(object, key)))

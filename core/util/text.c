@@ -67,6 +67,14 @@ bool text_starts(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+bool text_is_word(const char *text, const char *punctuation)
+{
+    for (const char *at = text; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
+            return false;
+    return *text;
+}
+
 bool text_ends(const char *text, const char *end)
 {
     size_t length = strlen(text), wanted = strlen(end);

@@ -18,6 +18,8 @@ const char *text_shell_word(struct arena *arena, const char *text);
 bool text_equal(const char *left, const char *right); // either may be NULL
 bool text_starts(const char *text, const char *start);
 bool text_ends(const char *text, const char *end);
+bool text_is_word(const char *text,
+                  const char *punctuation); // not empty; letters, digits and those
 
 typedef VECTOR(const char *) strings;
 

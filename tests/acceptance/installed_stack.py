@@ -44,7 +44,8 @@ def find_repository(folder):
 
 def external_libraries(prefix):
     return [path for path in prefix.rglob("lib*.so*") if "stubs" not in path.parts
-            and not matches(path.name, DRIVERS)]
+            and not matches(path.name, DRIVERS) and path.is_file()
+            and path.read_bytes()[:4] == b"\x7fELF"]
 
 
 class InstalledStack:
@@ -56,7 +57,7 @@ class InstalledStack:
         self.flavour = options.flavour
         self.externals = [prefix.resolve() for prefix in options.external]
         self.root = InstallRoot(
-            self.folder, libraries=["*"], provides=[*INTERPRETERS, *options.provide],
+            self.folder, libraries=["*"], provides=[*INTERPRETERS, "munge", *options.provide],
             files=[path for prefix in self.externals for path in external_libraries(prefix)])
         self.rpms = sorted(self.repository.glob("*.rpm"))
         self.names = sorted(set(self.root.rpm("-qp", "--qf", "%{NAME}\\n", *self.rpms).out.split()))

@@ -80,9 +80,9 @@ class BuildCase(Case):
         return paths[name or min(paths, key=len)]
 
     def published(self):
-        """NAME-VERSION-N of the repository's files, without -devel packages."""
+        """NAME-VERSION-N of the repository's files, without the stack's and -devel packages."""
         return sorted(path.name.split(".h")[0] for path in self.repository.glob("*.rpm")
-                      if "-devel-" not in path.name)
+                      if "-devel-" not in path.name and not path.name.startswith("stack-"))
 
     @property
     def node(self):

@@ -5,6 +5,8 @@ what this host's libraries do, and programs run on this host's /usr with the roo
 """
 import fnmatch
 import os
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -17,8 +19,8 @@ SEARCH_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 SPEC = """\
 Name: {name}
 Version: {version}
-Release: 1
-Summary: A stand-in without files
+Release: {release}
+Summary: A stand-in
 License: MIT
 AutoReqProv: no
 {tags}
@@ -51,7 +53,8 @@ class InstallRoot:
     def run(self, *command, code=0, stdin=""):
         done = subprocess.run(
             [str(word) for word in command], input=stdin, cwd=str(self.folder),
-            env={"PATH": SEARCH_PATH, "HOME": str(self.folder), "LC_ALL": "C.UTF-8"},
+            env={"PATH": SEARCH_PATH, "HOME": str(self.folder), "LC_ALL": "C.UTF-8",
+                 "SYSTEMD_OFFLINE": "1"},
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
         result = Result(done.args, done.returncode, done.stdout, done.stderr)
         if code is not None and result.code != code:
@@ -72,30 +75,72 @@ class InstallRoot:
         listed = "".join("%s\n" % path for path in paths)
         return sorted(set(self.run(elfdeps, "--provides", stdin=listed).out.split()))
 
-    def stand_in(self, name, version, tags=()):
-        """Builds an RPM without files, and returns its path. `tags` are more lines of its spec."""
+    def add_programs(self, *names):
+        """Copies this host's programs, with their libraries, into the root for scriptlets."""
+        programs = [shutil.which(name, path=SEARCH_PATH) for name in names]
+        copies = {path: path for path in re.findall(r"\s(/\S+) \(", self.run("ldd", *programs).out)}
+        copies.update({folder + Path(path).name: path
+                       for path in programs for folder in ("/usr/bin/", "/bin/")})
+        for inside, path in copies.items():
+            (self.root / inside[1:]).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, str(self.root / inside[1:]))
+        for folder in ("etc", "dev"):
+            (self.root / folder).mkdir(exist_ok=True)
+
+    def stand_in(self, name, version, tags=(), body="", release="1"):
+        """Builds an RPM, and returns its path. `tags` and `body` are more lines of its spec."""
         spec = self.stand_ins / (name + ".spec")
-        spec.write_text(SPEC.format(name=name, version=version, tags="\n".join(tags)))
+        spec.write_text(SPEC.format(name=name, version=version, release=release,
+                                    tags="\n".join(tags)) + body)
         path = self.stand_ins / ("%s-%s.rpm" % (name, version))
         macros = {"_topdir": self.stand_ins, "_tmppath": self.stand_ins, "_rpmdir": self.stand_ins,
-                  "_dbpath": self.stand_ins / "database", "_rpmfilename": path.name}
+                  "_dbpath": self.stand_ins / "database", "_rpmfilename": path.name,
+                  "__spec_install_post": "%{nil}", "_build_id_links": "none"}
         self.run("rpmbuild", "-bb", spec, *("--define=%s %s" % item for item in macros.items()))
         return path
 
-    def install_stand_in(self, name, version, tags=(), code=0):
-        return self.rpm("-U", "--oldpackage", self.stand_in(name, version, tags), code=code)
+    def install_stand_in(self, name, version, tags=(), body="", code=0):
+        return self.rpm("-U", "--oldpackage", "--replacepkgs",
+                        self.stand_in(name, version, tags, body), code=code)
+
+    def stand_in_repository(self, name, *rpms):
+        folder = self.folder / name
+        folder.mkdir(exist_ok=True)
+        for rpm in rpms:
+            shutil.copy(str(rpm), str(folder))
+        self.run("createrepo_c", "--no-database", folder)
+        return folder
+
+    def inventory(self, command):
+        """What the command from `hpcbuild inventory` prints on this node."""
+        rpm = shutil.which("rpm")
+        return self.run_as_root("sh", "-c", 'rpm() { %s --root "$0" "$@"; }; %s' % (rpm, command),
+                                self.root).out
+
+    def files(self):
+        """All that is in the root but rpm's and dnf's own files."""
+        return sorted(str(path.relative_to(self.root)) for path in self.root.rglob("*")
+                      if not re.match("var(/lib|/log|/cache|$)|run|etc/dnf",
+                                      str(path.relative_to(self.root))))
 
     def rpm(self, *arguments, code=0):
         return self.run_as_root("rpm", "--root", self.root, *arguments, code=code)
 
-    def dnf(self, repository, *arguments, code=0):
-        """Runs dnf with one repository, which is a folder."""
+    def dnf(self, repository, *arguments, code=0, within=()):
+        """Runs dnf with a repository, which is a folder, or with a list of them."""
+        folders = repository if isinstance(repository, list) else [repository]
         return self.run_as_root(
-            "dnf", "-y", "-c", self.folder / "dnf.conf", "--noplugins", "--releasever=1",
+            *within, "dnf", "-y", "-c", self.folder / "dnf.conf", "--noplugins", "--releasever=1",
             "--installroot", self.root, "--setopt=reposdir=%s" % (self.folder / "no-repositories"),
             "--setopt=gpgcheck=0", "--setopt=metadata_expire=0",
-            "--repofrompath=under-test," + Path(repository).resolve().as_uri(), *arguments,
-            code=code)
+            *("--repofrompath=repo%d,%s" % (number, Path(folder).resolve().as_uri())
+              for number, folder in enumerate(folders)), *arguments, code=code)
+
+    def dnf_with_proc(self, repository, *arguments):
+        """For scriptlets that run systemd's tools, which need /proc."""
+        (self.root / "proc").mkdir(exist_ok=True)
+        return self.dnf(repository, *arguments, within=[
+            "unshare", "--mount", "sh", "-ec", 'mount --rbind /proc "$0/proc"; exec "$@"', self.root])
 
     def installed(self, shown="%{VERSION}"):
         """The version of each installed package but `base`, by name."""

@@ -79,6 +79,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         else:
             self.reply(200, answer)
 
+    do_CONNECT = do_GET
+
     def reply(self, status, body=b"", headers=None):
         self.send_response(status)
         for name, value in dict({"Content-Length": len(body)}, **(headers or {})).items():

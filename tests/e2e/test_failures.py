@@ -34,7 +34,7 @@ class Report(BuildCase):
     def test_dependents_do_not_start_and_nothing_is_published(self):
         self.package("top", words='depends "app"')
         self.site("top")
-        self.assertNotRegex(self.publish(code=1).err, r"(?m)^top ")
+        self.assertNotRegex(self.publish(code=1).err, r"(?m)^top .* unpack")
         self.assertEqual(list(self.project.glob("dist/**/*.rpm")), [])
 
     def test_log_shows_failed_and_finished_builds(self):

@@ -87,14 +87,11 @@ class GitSources(GitCase):
         self.from_git(server.url + "/r", other)
         self.assertHas(self.hpcbuild("fetch", "app", env=mirror, code=1), "does not hold", other)
 
-    def test_a_proxy_is_used(self):
-        commit = self.commit({"README": "one"})
-        origin, proxy = self.serve(), self.serve_repository()
-        for path in list(proxy.routes):
-            proxy.routes[origin.url + path] = proxy.routes.pop(path)
-        self.from_git(origin.url + "/r", commit)
-        self.hpcbuild("fetch", "app", "--source", "upstream", env={"http_proxy": proxy.url})
-        self.assertEqual((len(proxy.requests) > 0, origin.requests), (True, []))
+    def test_https_goes_through_the_proxy(self):
+        origin, proxy = self.serve(), self.serve()
+        self.from_git("https://127.0.0.1:%d/r" % origin.port, self.commit({"README": "one"}))
+        self.hpcbuild("fetch", "app", "--source", "upstream", env={"https_proxy": proxy.url}, code=1)
+        self.assertEqual(set(proxy.requests), {"127.0.0.1:%d" % origin.port})
 
     def test_an_unknown_commit_and_a_tag_id_are_told(self):
         commit = self.commit({"README": "one"})

@@ -9,7 +9,8 @@ class Contents(BuildCase):
         listed = self.node.query(self.rpm_of(result, package, name), "--qf",
                                  "[%{FILEMODES:perms} %{FILENAMES}\\n]")
         prefix = "/opt/hpcbuild/site/%s/" % package
-        return sorted(line.split(prefix, 1)[1] for line in listed if not line.startswith("d"))
+        return sorted(line.split(prefix, 1)[1] for line in listed
+                      if prefix in line and not line.startswith("d"))
 
     def test_headers_and_link_names_go_to_devel_which_brings_the_rest(self):
         self.library("base")

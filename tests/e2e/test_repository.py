@@ -85,7 +85,8 @@ class Releases(BuildCase):
         self.assertEqual(self.published(), ["app-site-1.0-2", "app-site-1.0-3"])
         self.publish("--keep", "1")
         self.assertEqual(self.published(), ["app-site-1.0-3"])
-        self.assertEqual(self.dnf("repoquery", "-q", "app-site").out.count("app-site"), 1)
+        listed = self.dnf("repoquery", "-q", "--qf", "%{version}-%{release}", "app-site").out
+        self.assertEqual(len(listed.split()), 1)
 
 
 class Selection(BuildCase):

@@ -42,19 +42,19 @@ static const char site_variant[] =
     "package 'app' { name = 'app', prefix = '/opt/app', release_min = 4 }\n"
     "amend 'app' (function() release '2.2' { path = 'new' } patch 'site.patch' end)\n";
 
-struct fixture {
+struct scene {
     struct arena *arena;
     const char *folder;
     struct catalog *catalog;
     struct error error;
 };
 
-static void put(struct fixture *it, const char *file, const char *text)
+static void put(struct scene *it, const char *file, const char *text)
 {
     assert_true(file_write(path_join(it->arena, it->folder, file), text, &it->error));
 }
 
-static void assert_no_error(const struct fixture *it)
+static void assert_no_error(const struct scene *it)
 {
     assert_string_equal(it->error.text ? it->error.text : "", "");
 }
@@ -62,7 +62,7 @@ static void assert_no_error(const struct fixture *it)
 static int set_up(void **state)
 {
     struct arena *arena = arena_new();
-    struct fixture *it = *state = NEW(arena, struct fixture);
+    struct scene *it = *state = NEW(arena, struct scene);
     it->arena = arena;
     it->folder = folder_draft(arena, "/tmp", &it->error);
     it->catalog = catalog_open(arena, SOURCE_DIR, &it->error);
@@ -75,7 +75,7 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     catalog_close(it->catalog);
     bool removed = tree_remove(it->folder, &it->error);
     error_clear(&it->error);
@@ -83,7 +83,7 @@ static int tear_down(void **state)
     return !removed;
 }
 
-static const struct recipe *load_app(struct fixture *it)
+static const struct recipe *load_app(struct scene *it)
 {
     const struct recipe *app = catalog_recipe(it->catalog, "app", (struct origin){0}, &it->error);
     assert_no_error(it);
@@ -92,7 +92,7 @@ static const struct recipe *load_app(struct fixture *it)
 
 static void reads_a_recipe(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     const struct recipe *app = load_app(it);
     assert_string_equal(app->summary, "An example");
     assert_int_equal(app->releases.count, 2);
@@ -116,7 +116,7 @@ static void reads_a_recipe(void **state)
 
 static void reads_a_variant_and_applies_its_amendment(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     struct request request = {0};
     catalog_variant(it->catalog, "site", &request, &it->error);
     assert_no_error(it);
@@ -134,7 +134,7 @@ static void reads_a_variant_and_applies_its_amendment(void **state)
 
 static void reads_the_host_sandbox(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     const struct build_root *root = catalog_sandbox(it->catalog, "host", &it->error);
     assert_no_error(it);
     assert_true(strings_have(root->base, "toolchain"));
@@ -145,12 +145,12 @@ static void reads_the_host_sandbox(void **state)
 
 static void records_steps(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     struct target target = {"el", "el9", "x86_64"};
     struct node node = {.id = "app",
                         .recipe = load_app(it),
                         .version = "2.1.0",
-                        .layout.prefix = "/opt/app",
+                        .layout = {.prefix = "/opt/app", .lib = "/opt/app/lib"},
                         .target = &target};
     step_list steps = {0};
     catalog_steps(it->catalog, &node, text_split(it->arena, "--no-cuda", " "), &steps, &it->error);
@@ -163,7 +163,7 @@ static void records_steps(void **state)
 
 static void reads_an_installed_version(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     const struct recipe *app = load_app(it);
     assert_string_equal(
         catalog_read_version(it->catalog, app, "#define APP \"2.0rc1\"\n", &it->error), "2.0~rc1");

@@ -36,13 +36,13 @@ static const char build_script[] =
     "ln -s loop lib/loop\n"
     "mkfifo lib/pipe\n";
 
-struct fixture {
+struct scene {
     struct arena *arena;
     const char *folder;
     struct loader *loader;
 };
 
-static const char *shell(struct fixture *it, const char *script)
+static const char *shell(struct scene *it, const char *script)
 {
     AUTO_ERROR struct error error = {0};
     struct process process = {.folder = it->folder};
@@ -56,7 +56,7 @@ static int set_up(void **state)
 {
     AUTO_ERROR struct error error = {0};
     struct arena *arena = arena_new();
-    struct fixture *it = *state = NEW(arena, struct fixture);
+    struct scene *it = *state = NEW(arena, struct scene);
     it->arena = arena;
     it->folder = folder_draft(arena, "/tmp", &error);
     shell(it, build_script);
@@ -69,7 +69,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     AUTO_ERROR struct error error = {0};
-    struct fixture *it = *state;
+    struct scene *it = *state;
     bool removed = tree_remove(it->folder, &error);
     arena_free(it->arena);
     return !removed;
@@ -86,7 +86,7 @@ static const struct library_link *link_to(const struct closure *closure, const c
 
 static void reads_the_dynamic_section(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     const struct elf_file *elf =
         elf_file_read(it->arena, path_join(it->arena, it->folder, "lib/librunpath.so.1"));
     assert_string_equal(elf->soname, "librunpath.so.1");
@@ -101,7 +101,7 @@ static void reads_the_dynamic_section(void **state)
 
 static void follows_links_inside_the_sandbox(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     struct view *view = &it->loader->view;
     const struct view_file *file = view_find(view, "/opt/x/lib/librpath.so.1");
     assert_string_equal(file->host_path, path_join(it->arena, it->folder, "lib/librpath.so.1"));
@@ -113,7 +113,7 @@ static void follows_links_inside_the_sandbox(void **state)
 
 static void hides_what_the_sandbox_hides(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     struct view *view = &it->loader->view;
     assert_non_null(view_find(view, "/bin/sh"));
     assert_null(view_find(view, it->folder));
@@ -124,7 +124,7 @@ static void hides_what_the_sandbox_hides(void **state)
 
 static void inherits_an_rpath_but_no_runpath(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     struct closure rpath = {0}, runpath = {0};
     loader_load(it->arena, it->loader, &rpath, "/opt/x/lib/librpath.so.1");
     loader_load(it->arena, it->loader, &runpath, "/opt/x/lib/librunpath.so.1");
@@ -140,7 +140,7 @@ static void inherits_an_rpath_but_no_runpath(void **state)
 
 static void checks_symbols_and_their_versions(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     struct closure closure = {0};
     const struct loaded *top =
         loader_load(it->arena, it->loader, &closure, "/opt/x/lib/libold.so.1");
@@ -159,7 +159,7 @@ static void checks_symbols_and_their_versions(void **state)
 
 static void finds_the_files_that_ldd_finds(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     const char *programs[] = {"/bin/sh", "/usr/bin/make", "/usr/bin/rpm"};
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         const char *script =
@@ -180,7 +180,7 @@ static void finds_the_files_that_ldd_finds(void **state)
 
 static void survives_corrupt_files(void **state)
 {
-    struct fixture *it = *state;
+    struct scene *it = *state;
     AUTO_ERROR struct error error = {0};
     size_t size = 0, readable = 0;
     const char *path = path_join(it->arena, it->folder, "corrupt.so");

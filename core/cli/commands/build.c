@@ -31,7 +31,9 @@ static bool run(struct session *session, struct error *error)
         building_print_missing(session, &building.examination);
         return true;
     }
-    if (!building_plan(session, &building, error) || !building_run(session, &building, error))
+    struct agenda agenda = {.arena = session->arena};
+    if (!building_plan(session, &building, error) || !building_list(&building, &agenda, error) ||
+        !building_schedule(session, &agenda, error))
         return false;
     report(session, &building);
     return true;

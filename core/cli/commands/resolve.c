@@ -20,6 +20,7 @@ static json_t *node_json(struct arena *arena, const struct node *node)
                   node->external != NULL, "depends", depends, "rpm_name", node->rpm_name, "prefix",
                   node->layout.prefix, "root", node->root, "flavour", json_strings(node->flavour));
     json_set_text(object, "range", unbound ? range_text(arena, node->range) : NULL);
+    json_set_text(object, "build_against", node->against ? node->against->id : NULL);
     json_set_text(object, "advisory", node_advisory(node));
     json_set_text(object, "why_not_newest", node->why_not_newest);
     return object;
@@ -69,6 +70,8 @@ static void print_details(const struct node *node)
         printf("  (external%s)", node_is_unbound(node) ? ", unbound" : "");
     else if (node->flavour.count)
         printf("  (as %s)", node->rpm_name);
+    if (node->against)
+        printf("  (dependents build against %s)", node->against->version);
 }
 
 struct branch {

@@ -1,3 +1,4 @@
+#include "build/packaging.h"
 #include "cli/command.h"
 #include "cli/publishing.h"
 #include "util/json.h"
@@ -10,9 +11,15 @@ static void add_rpms(struct session *session, const struct publishing *publishin
 {
     const struct bundle *bundle = publishing->edition.bundles.items[position];
     strings paths = {0};
-    FOR_EACH (name, edition_entry(&publishing->edition, position)->files)
-        PUSH(session->arena, paths,
-             path_join(session->arena, publishing->repository.folder, *name));
+    FOR_EACH (name, edition_entry(&publishing->edition, position)->files) {
+        const char *place = manifest_place(session->arena, *name),
+                   *path = path_join(session->arena, publishing->repository.folder, place);
+        if (place == *name)
+            PUSH(session->arena, paths, path);
+        else
+            json_set_text(report, text_ends(path, ".src.rpm") ? "source_rpm" : "debuginfo_rpm",
+                          path);
+    }
     json_set_text(report, "rpm_name", bundle->name);
     json_set_text(report, "release", bundle_release(session->arena, bundle, &session->target));
     json_object_set_new(report, "rpms", json_strings(paths));
@@ -34,8 +41,10 @@ static void report_json(struct session *session, const struct building *building
                 add_rpms(session, publishing, i, package);
         json_array_append_new(packages, package);
     }
-    if (!bundles.items[bundles.count - 1]->job)
-        add_rpms(session, publishing, bundles.count - 1, json_section(report, "network"));
+    for (size_t i = 0; i < bundles.count; i++)
+        if (!bundles.items[i]->job)
+            add_rpms(session, publishing, i,
+                     json_section(report, bundle_subject(bundles.items[i])));
     session_print_json(session, report);
 }
 
@@ -48,7 +57,10 @@ static void report_text(struct session *session, const struct publishing *publis
     for (size_t i = 0; i < edition->bundles.count; i++) {
         const struct job *job = edition->bundles.items[i]->job;
         FOR_EACH (name, edition_entry(edition, i)->files)
-            printf("  %s\n", *name);
+            if (manifest_place(arena, *name) == *name)
+                printf("  %s\n", *name);
+        if (edition->bundles.items[i]->kind == BUNDLE_STACK && !session->options.words.count)
+            wanted = (strings){.items = &edition->bundles.items[i]->name, .count = 1};
         if (job && (session->options.only.count ? strings_have(session->options.only, job->node->id)
                                                 : job->node->root))
             PUSH(arena, wanted, job->node->rpm_name);
@@ -73,9 +85,13 @@ static bool run(struct session *session, struct error *error)
         building_print_missing(session, &building.examination);
         return true;
     }
+    struct agenda agenda = {.arena = session->arena};
     if (!building_plan(session, &building, error) ||
         !publishing_prepare(session, &building, &publishing, error) ||
-        !building_run(session, &building, error) ||
+        !building_list(&building, &agenda, error))
+        return false;
+    packaging_tasks(&agenda, &building.plan, publishing.edition.bundles);
+    if (!building_schedule(session, &agenda, error) ||
         !publishing_run(session, &building, &publishing, error))
         return false;
     if (session->options.json)
@@ -90,6 +106,6 @@ const struct command command_rpm = {
     .arguments = "[SPEC...]",
     .summary = "build a stack, and publish its RPMs as a repository",
     .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD |
-                     OPTIONS_PUBLISH | OPTIONS_JSON,
+                     OPTIONS_REPOSITORY | OPTIONS_PUBLISH | OPTIONS_JSON,
     .run = run,
 };

@@ -23,7 +23,8 @@ static bool run(struct session *session, struct error *error)
     const struct job *job = building.plan.jobs[node->index];
     building.plan.jobs[node->index] = NULL;
     int status = 0;
-    return building_run(session, &building, error) &&
+    struct agenda agenda = {.arena = session->arena};
+    return building_list(&building, &agenda, error) && building_schedule(session, &agenda, error) &&
            shell_open(session->arena, &building.plan, job, &session->progress, &status, error) &&
            status == 0;
 }

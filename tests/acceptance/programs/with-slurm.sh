@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs a command in a Slurm cluster of one node. The daemons end with the node's PID namespace.
+# With SECOND_NODE set there are two, which needs --enable-multiple-slurmd.
 set -eu
 state=$(mktemp -d /tmp/slurm.XXXXXX)
 export SLURM_CONF="$state/slurm.conf"
@@ -32,15 +33,19 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MailProg=/bin/true
 StateSaveLocation=$state
-SlurmdSpoolDir=$state
+SlurmdSpoolDir=$state/%n
 SlurmctldPidFile=$state/slurmctld.pid
-SlurmdPidFile=$state/slurmd.pid
+SlurmdPidFile=$state/slurmd-%n.pid
 SlurmctldLogFile=$state/slurmctld.log
-SlurmdLogFile=$state/slurmd.log
+SlurmdLogFile=$state/slurmd-%n.log
 SlurmdParameters=config_overrides
 NodeName=node CPUs=2
-PartitionName=all Nodes=node Default=YES
+${SECOND_NODE:+NodeName=second NodeHostname=node Port=6820 CPUs=2}
+${SECOND_NODE:+SlurmdDebug=debug}
+TmpFS=$state
+PartitionName=all Nodes=ALL Default=YES
 CONF
+mkdir "$state/node" "$state/second"
 # Releases before 23.11 do not know this value, and need no cgroups either.
 case $(slurmd -V) in
 "slurm 1"* | "slurm 2"[012].* | "slurm 23.02"*) ;;
@@ -52,6 +57,7 @@ mkdir /run/munge
 munged --force --key-file "$state/munge.key" --log-file "$state/munged.log" \
     --seed-file "$state/munged.seed" 2>"$state/munged-start.log" || give_up
 slurmctld || give_up
-slurmd || give_up
+slurmd -N node || give_up
+[ -z "${SECOND_NODE:-}" ] || slurmd -N second || give_up
 wait_for node_is_idle
 "$@" || give_up

@@ -1,0 +1,45 @@
+// The tasks of one run. Work that several plans share is in it once.
+#pragma once
+
+#include "util/map.h"
+#include "util/progress.h"
+#include "util/text.h"
+
+// What a running task is given.
+struct workplace {
+    struct arena *arena;
+    const char *subject;
+    const struct progress *progress;
+    const char *make_flags; // MAKEFLAGS=..., to join the jobserver
+};
+
+enum task_state { TASK_WAITING, TASK_DONE, TASK_FAILED };
+
+struct task {
+    const char *product; // the path in the store that it makes
+    const char *subject;
+    const char *outcome; // shown when it succeeds, as in "built"
+    // It can hand back nothing but files.
+    bool (*run)(const struct workplace *place, const void *context, struct error *error);
+    const void *context;
+    int weight; // a guess at its cost, from 1
+    VECTOR(struct task *) inputs, dependents;
+    // Set by the scheduler.
+    enum task_state state;
+    const char *failure;
+    double started, ended; // seconds into the run
+    int unfinished;        // inputs
+    long chain;            // the weight of the heaviest line that starts here
+};
+typedef VECTOR(struct task *) task_list;
+
+// Start one as `struct agenda agenda = {.arena = arena}`.
+struct agenda {
+    struct arena *arena;
+    task_list tasks; // inputs first
+    struct map by_product;
+};
+
+struct task *agenda_find(const struct agenda *agenda, const char *product); // NULL if none makes it
+struct task *agenda_add(struct agenda *agenda, struct task task);
+void agenda_follow(struct agenda *agenda, struct task *task, struct task *input); // NULL is none

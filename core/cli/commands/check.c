@@ -1,0 +1,107 @@
+#include "cli/command.h"
+#include "cli/fleet_report.h"
+#include "cli/published.h"
+#include "util/path.h"
+
+#include <stdio.h>
+
+// The stack's own package; with --only or no variant there is none, and then all that nothing
+// needs.
+static strings whole_stack(struct arena *arena, const struct manifest *manifest,
+                           const char *variant)
+{
+    strings names = {0}, needed = {0};
+    const char *stack = text_format(arena, "stack-%s", variant);
+    if (manifest_current(manifest, stack)) {
+        PUSH(arena, names, stack);
+        return names;
+    }
+    FOR_EACH (package, manifest->packages)
+        FOR_EACH (need, package->needs)
+            PUSH(arena, needed, need->name);
+    FOR_EACH (package, manifest->packages)
+        if (!strings_have(needed, package->name))
+            strings_add_once(arena, &names, package->name);
+    return names;
+}
+
+static bool try_classes(struct session *session, const struct manifest *manifest,
+                        struct universe *universe, struct fleet_report *report, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct offer offer;
+    struct trial trial = {universe, &offer, NULL, session->options.repositories,
+                          whole_stack(arena, manifest, session->bare.variant)};
+    if (!offer_read(universe, published_folder(session), manifest, &offer, error))
+        return false;
+    report->overlaps = offer_undeclared_overlaps(arena, &offer);
+    if (session->options.previous) {
+        const char *place = published_previous(session, &(struct manifest){0}, error);
+        trial.previous = place ? universe_repository(universe, place, error) : NULL;
+        if (!trial.previous)
+            return false;
+    }
+    FOR_EACH (class, session->bare.classes) {
+        struct class_report row = {.name = class->name};
+        if (!trial_run(&trial, class, row.steps, error))
+            return false;
+        PUSH(arena, report->classes, row);
+    }
+    return true;
+}
+
+static bool read_published(struct session *session, struct manifest *manifest, struct error *error)
+{
+    if (session->options.words.count)
+        return error_set(error, ERROR_INPUT,
+                         "check tests a whole repository; write --variant NAME, and no SPEC");
+    if (!session_open(session, error))
+        return false;
+    const char *folder = published_folder(session);
+    return manifest_read(session->arena, path_join(session->arena, folder, MANIFEST_NAME), manifest,
+                         error) &&
+           (manifest->packages.count ||
+            error_set(error, ERROR_INPUT,
+                      "there is no repository in %s; publish it with `hpcbuild rpm`, or give the "
+                      "--variant, --out and --sandbox that it was made with",
+                      folder));
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    struct manifest manifest;
+    if (!read_published(session, &manifest, error))
+        return false;
+    struct fleet_report report = {0};
+    __attribute__((cleanup(universe_close))) struct universe universe;
+    universe_open(&universe, session->arena, &session->fetcher, session->target.arch);
+    if (!try_classes(session, &manifest, &universe, &report, error))
+        return false;
+    struct provider_search search = {session->arena, session->catalog, &session->target, &manifest,
+                                     session->home};
+    FOR_EACH (given, session->options.providers)
+        if (!provider_test(&search, *given, &report.ranges, error))
+            return false;
+    if (!report.classes.count && !report.ranges.count)
+        progress_report(&session->progress, PROGRESS_NOTE, NULL,
+                        "%s has no node_class, so only its own files were compared; see `hpcbuild "
+                        "inventory --help`",
+                        session->bare.variant);
+    if (session->options.json)
+        session_print_json(session, fleet_report_json(&report));
+    else
+        fleet_report_print(session->arena, &report);
+    return fleet_report_passes(&report);
+}
+
+const struct command command_check = {
+    .name = "check",
+    .arguments = "",
+    .summary = "tell what dnf would do with a published repository on each node class",
+    .details = "install  dnf install of the stack, or of the class's `install`\n"
+               "upgrade  from the release that the class has, or from the last one published\n"
+               "update   dnf upgrade --best afterwards, with all of the class's repositories",
+    .option_groups =
+        OPTIONS_CATALOG | OPTIONS_SANDBOX | OPTIONS_REPOSITORY | OPTIONS_CHECK | OPTIONS_JSON,
+    .run = run,
+};

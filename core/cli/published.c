@@ -1,0 +1,60 @@
+#include "cli/published.h"
+
+#include "source/download.h"
+#include "source/url.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <string.h>
+
+static const char *target_name(const struct session *session)
+{
+    return text_format(session->arena, "%s-%s", session->target.dist, session->target.arch);
+}
+
+const char *published_folder(const struct session *session)
+{
+    return path_join(session->arena, session->options.out ? session->options.out : "dist",
+                     path_join(session->arena, session->bare.variant, target_name(session)));
+}
+
+// The option may name the repository, or the --out that holds it, with or without the variant.
+static const char *read_previous(struct session *session, const char *draft,
+                                 struct manifest *previous, struct error *error)
+{
+    struct arena *arena = session->arena;
+    const char *place = session->options.previous, *target = target_name(session);
+    const char *folders[] = {
+        place, path_join(arena, place, target),
+        path_join(arena, path_join(arena, place, session->bare.variant), target)};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *path = path_join(arena, folders[i], MANIFEST_NAME);
+        if (strstr(place, "://")) {
+            const char *copy = path_join(arena, draft, MANIFEST_NAME);
+            if (!download_file(&session->fetcher, path, copy, error) && !session->fetcher.absent)
+                return NULL;
+            path = copy;
+        }
+        if (path_exists(path)) {
+            error_clear(error);
+            return manifest_read(arena, path, previous, error) ? folders[i] : NULL;
+        }
+    }
+    error_set(error, ERROR_INPUT,
+              "--previous %s: there is no " MANIFEST_NAME " for %s there; name a repository that "
+              "hpcbuild published, or leave the option out the first time",
+              url_shown(arena, place), target);
+    return NULL;
+}
+
+const char *published_previous(struct session *session, struct manifest *previous,
+                               struct error *error)
+{
+    const char *draft = folder_draft(session->arena, session->home, error);
+    if (!draft)
+        return NULL;
+    const char *found = read_previous(session, draft, previous, error);
+    AUTO_ERROR struct error ignored = {0};
+    tree_remove(draft, &ignored);
+    return found;
+}

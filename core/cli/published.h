@@ -1,0 +1,10 @@
+// Where a variant's repository is, and where it was.
+#pragma once
+
+#include "cli/session.h"
+#include "package/manifest.h"
+
+const char *published_folder(const struct session *session); // as the user would write it
+// Reads the record that --previous leads to. Returns that repository's folder or URL, or NULL.
+const char *published_previous(struct session *session, struct manifest *previous,
+                               struct error *error);

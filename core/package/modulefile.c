@@ -1,0 +1,81 @@
+// A modulefile in Tcl, which both Lmod and Environment Modules read. It sets no LD_LIBRARY_PATH,
+// since every file has its RUNPATH.
+#include "model/placeholder.h"
+#include "package/division.h"
+#include "util/path.h"
+
+#include <string.h>
+
+#define MODULE_FOLDER "/usr/share/modulefiles"
+
+static const char *tcl_word(struct arena *arena, const char *text)
+{
+    struct buffer word = {.arena = arena};
+    for (const char *at = text; *at; at++) {
+        buffer_add(&word, strchr("\\\"$[]{}", *at) ? "\\%c" : "%c",
+                   strchr("\r\n", *at) ? ' ' : *at);
+        // Lmod puts it in a long Lua string, which these would end.
+        if (*at == ']' && at[1] && strchr("]=", at[1]))
+            buffer_add(&word, " ");
+    }
+    return text_format(arena, "\"%s\"", buffer_text(&word));
+}
+
+static void add_folder(const struct division *it, struct buffer *text, const char *variable,
+                       const char *folder)
+{
+    if (path_is_folder(path_join(it->arena, it->top, folder)))
+        buffer_add(text, "prepend-path %s %s/%s\n", variable, it->node->layout.prefix, folder);
+}
+
+static void add_paths(const struct division *it, struct buffer *text)
+{
+    node_list libraries = node_libraries(it->arena, it->node);
+    FOR_EACH (library, libraries)
+        if (!(*library)->external && !(*library)->layout.implicit)
+            buffer_add(text, "prepend-path PKG_CONFIG_PATH %s/pkgconfig\n", (*library)->layout.lib);
+    add_folder(it, text, "PKG_CONFIG_PATH",
+               path_join(it->arena, node_libdir(it->node), "pkgconfig"));
+    add_folder(it, text, "PATH", "sbin");
+    add_folder(it, text, "PATH", "bin");
+    buffer_add(text, "prepend-path CMAKE_PREFIX_PATH %s\n", it->node->layout.prefix);
+}
+
+static bool add_declared(const struct division *it, struct buffer *text,
+                         const struct fixture *fixture)
+{
+    if (fixture->place) // Environment Modules has it from 5.1
+        buffer_add(text, "if {[info commands family] ne \"\"} { family %s }\n",
+                   text_replace(it->arena, fixture->place, "-", "_"));
+    FOR_EACH (setting, fixture->names) {
+        const char *equals = strchr(*setting, '=');
+        const char *value =
+            placeholders_expand(it->arena, it->node, equals + 1, fixture->origin, it->error);
+        if (!value)
+            return false;
+        buffer_add(text, "setenv %.*s %s\n", (int)(equals - *setting), *setting,
+                   tcl_word(it->arena, value));
+    }
+    return true;
+}
+
+bool modulefile_place(struct division *it)
+{
+    const struct bundle *bundle = it->bundle;
+    if (!bundle->module)
+        return true;
+    struct buffer text = {.arena = it->arena};
+    buffer_add(
+        &text, "#%%Module1.0\nmodule-whatis %s\nconflict %s\n",
+        tcl_word(it->arena, text_format(it->arena, "%s (%s)", bundle->summary, bundle->version)),
+        it->node->recipe->name);
+    add_paths(it, &text);
+    FOR_EACH (fixture, it->node->recipe->fixtures)
+        if (fixture->kind == FIXTURE_MODULE && node_matches(it->node, &fixture->when) &&
+            !add_declared(it, &text, fixture))
+            return false;
+    struct part *part = division_part(it, NULL);
+    return division_list(it, part, "%dir ", MODULE_FOLDER) &&
+           division_write(it, part, "", path_join(it->arena, MODULE_FOLDER, bundle->module),
+                          buffer_text(&text));
+}

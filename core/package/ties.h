@@ -1,0 +1,7 @@
+// How the RPMs of one bundle depend on each other, and which older packages they replace.
+#pragma once
+
+#include "package/contents.h"
+
+void ties_add(struct arena *arena, const struct bundle *bundle, const struct target *target,
+              struct contents *contents);

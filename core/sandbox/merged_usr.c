@@ -1,0 +1,67 @@
+#include "sandbox/merged_usr.h"
+
+#include "util/map.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+static bool link_entry(struct arena *arena, const struct mount *layer, const char *path,
+                       const char *link)
+{
+    // A relative link must lead on through the merged folders.
+    char target[PATH_MAX] = "";
+    bool is_link = readlink(path_join(arena, layer->source, path), target, sizeof target - 1) > 0;
+    return symlink(is_link ? target : path_join(arena, layer->target, path), link) == 0;
+}
+
+// `layers` has the uppermost first. Only a folder that several have becomes a real one.
+static bool merge(struct arena *arena, mount_list layers, const char *links, const char *folder)
+{
+    struct map seen = {0};
+    FOR_EACH (layer, layers) {
+        strings names = folder_names(arena, path_join(arena, layer->source, folder));
+        FOR_EACH (name, names) {
+            if (map_get(&seen, *name))
+                continue;
+            map_put(arena, &seen, *name, *name);
+            const char *path = *folder ? path_join(arena, folder, *name) : *name,
+                       *link = path_join(arena, links, path);
+            bool shared = text_equal(path, "local"); // the sandbox mounts over it
+            for (const struct mount *other = layer + 1; other < layers.items + layers.count;
+                 other++)
+                shared |= path_is_folder(path_join(arena, layer->source, path)) &&
+                          path_is_folder(path_join(arena, other->source, path));
+            if (shared ? mkdir(link, 0755) != 0 || chmod(link, 0755) != 0 ||
+                             !merge(arena, layers, links, path)
+                       : !link_entry(arena, layer, path, link))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool merged_usr_make(struct arena *arena, const char *base, mount_list *mounts, const char **links,
+                     struct error *error)
+{
+    mount_list layers = {0}, others = {0};
+    *links = NULL;
+    FOR_EACH (mount, *mounts) {
+        if (text_equal(mount->target, SYSTEM_PREFIX))
+            PUSH(arena, layers,
+                 {mount->source, text_format(arena, "/.layers/%zu/usr", layers.count), false});
+        else
+            PUSH(arena, others, *mount);
+    }
+    if (!layers.count)
+        return true;
+    PUSH(arena, layers, {base, "/.layers/root/usr", false});
+    *links = folder_draft(arena, "/tmp", error);
+    if (!*links)
+        return false;
+    FOR_EACH (layer, layers)
+        PUSH(arena, others, *layer);
+    *mounts = others;
+    return merge(arena, layers, *links, "") || error_errno(error, "cannot fill %s", *links);
+}
