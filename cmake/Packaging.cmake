@@ -1,8 +1,10 @@
 # `cmake --install` and CPack, for hpcbuild itself.
 install(TARGETS hpcbuild DESTINATION bin)
 install(DIRECTORY ${data_folders} DESTINATION share/hpcbuild)
-install(DIRECTORY docs/ DESTINATION share/doc/hpcbuild)
-install(FILES LICENSE DESTINATION share/doc/hpcbuild)
+install(DIRECTORY docs DESTINATION share/doc/hpcbuild)
+install(FILES LICENSE README.md DESTINATION share/doc/hpcbuild)
+install(DIRECTORY ${man_folder} DESTINATION share)
+install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME hpcbuild)
 
 set(CPACK_GENERATOR TGZ RPM)
 if(EXISTS /etc/debian_version)
@@ -19,6 +21,8 @@ set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
 set(CPACK_RPM_PACKAGE_RELEASE_DIST ON)
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/share/man /usr/share/man/man1
+  /usr/share/man/man5 /usr/share/bash-completion /usr/share/bash-completion/completions)
 set(CPACK_RPM_PACKAGE_REQUIRES "bubblewrap, rpm-build, createrepo_c")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -157,6 +157,30 @@
 ---@field repositories Texts? folders or URLs that these nodes have enabled
 ---@field install Texts? RPM names; the whole stack by default
 
+---@class Tarball
+---@field url string?
+---@field mirrors Texts?
+---@field path string?
+---@field sha256 string
+
+---@class Mmdebstrap
+---@field suite string as in "bookworm"
+
+---@class Dnf
+---@field releasever string as in "9"
+
+---@class Repository
+---@field url string
+---@field key string|false? its signing key; false if it has none
+---@field suite string? for apt, as in "bookworm main"
+
+---@class Cells
+---@field variant Texts?
+---@field features Texts? as in "+cuda -hcoll", or "" for the variant's own
+---@field versions Texts? as in "ucx 1.18; pmix 5", or "" for the variant's own
+---@field sandbox Texts?
+---@field architecture Texts?
+
 ---@class Network
 ---@field avoid_ports Texts? as in "eth1" or "mlx5_0:1"
 ---@field ports Texts? all that the nodes have
@@ -348,7 +372,55 @@ function node_class(name) end
 ---@param fields Network
 function network(fields) end
 
+-- Words of a matrix
+
+---Each combination of these values is a cell.
+---@param fields Cells
+function axes(fields) end
+
+---More cells.
+---@param fields Cells
+function include(fields) end
+
+---Drops the cells of `axes` that fit.
+---@param fields Cells
+function exclude(fields) end
+
+---Cells that are known to have no consistent stack.
+---@param fields Cells
+function unresolvable(fields) end
+
+---The CI runners' tags for the cells that fit.
+---@param tags Texts
+---@return fun(fields: Cells)
+function runner(tags) end
+
 -- Words of a sandbox
+
+---The distribution that the root is, as in "el9".
+---@param name string
+function dist(name) end
+
+---The root is this archive.
+---@param fields Tarball
+function tarball(fields) end
+
+---The root is made by mmdebstrap.
+---@param fields Mmdebstrap
+function mmdebstrap(fields) end
+
+---The root is made by dnf --installroot.
+---@param fields Dnf
+function dnf(fields) end
+
+---Where the root's packages come from.
+---@param name string
+---@return fun(fields: Repository)
+function repository(name) end
+
+---What to install in the root: system names, or the distribution's own.
+---@param names Texts
+function packages(names) end
 
 ---The parts of /etc that builds see.
 ---@param patterns Texts

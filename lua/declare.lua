@@ -1,4 +1,4 @@
--- Runs a recipe, variant or sandbox file, and returns what it declared.
+-- Runs a recipe, variant, sandbox or matrix file, and returns what it declared.
 local host = require("host")
 local library = require("library")
 local schema = require("schema")
@@ -128,7 +128,7 @@ function globals.__newindex(_, name, value)
   end
 end
 
----@param kind "recipe"|"variant"|"sandbox"
+---@param kind "recipe"|"variant"|"sandbox"|"matrix"
 ---@param body function
 ---@return Declaration[]
 function declare.run(kind, body)
@@ -139,7 +139,7 @@ function declare.run(kind, body)
   return found
 end
 
----@param kind "recipe"|"variant"|"sandbox"
+---@param kind "recipe"|"variant"|"sandbox"|"matrix"
 ---@param text string
 ---@param name string
 ---@param folder string

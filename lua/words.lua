@@ -133,9 +133,26 @@ words.variant = {
 
 words.sandbox = {
   summary = { subject = text },
+  extends = { subject = text },
+  dist = { subject = text },
+  tarball = { fields = record { url = text, mirrors = texts, path = text, sha256 = schema.hex(64) } },
+  mmdebstrap = { fields = record { suite = text } },
+  dnf = { fields = record { releasever = text } },
+  repository = { subject = text, fields = record { url = text, key = schema.text_or_false, suite = text } },
+  packages = { subject = texts },
   etc = { subject = texts },
   base = { subject = texts },
   provides = { subject = text, fields = record(system) },
+}
+
+local cell = { variant = texts, features = texts, versions = texts, sandbox = texts, architecture = texts }
+
+words.matrix = {
+  axes = { fields = record(cell) },
+  include = { fields = record(cell) },
+  exclude = { fields = record(cell) },
+  unresolvable = { fields = record(cell) },
+  runner = { subject = texts, fields = record(cell) },
 }
 
 return words

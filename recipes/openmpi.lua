@@ -172,6 +172,8 @@ end
 
 -- Packages and checks
 
+plugins { "lib/openmpi/*.so", "lib/libmca_common_*.so.*" } { when = "<5", hosts = "lib/libmpi.so.*" }
+
 subpackage "devel" {
   files = {
     "bin/mpicc", "bin/mpiCC", "bin/mpic++", "bin/mpicxx", "bin/mpif77", "bin/mpif90", "bin/mpifort", "bin/ortecc",

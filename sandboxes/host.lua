@@ -8,6 +8,12 @@ etc {
 
 base { "toolchain" }
 
+-- What a pinned root that extends this file has installed: all that the bundled recipes can ask for.
+packages {
+  "toolchain", "packaging", "autotools", "cmake", "flex", "python", "fortran", "zlib", "numa", "verbs",
+  "libfabric", "munge", "pciaccess", "ncurses", "dbus", "pam", "mariadb", "json-c", "lua",
+}
+
 provides "toolchain" {
   debian = { "gcc", "g++", "libc6-dev", "make", "binutils", "pkg-config", "patch", "perl", "file" },
   el = { "gcc", "gcc-c++", "glibc-devel", "make", "binutils", "pkgconf-pkg-config", "patch",
@@ -23,11 +29,8 @@ provides "toolchain" {
 
 -- What hpcbuild itself runs.
 provides "sandbox" { debian = "bubblewrap", el = "bubblewrap", suse = "bubblewrap" }
-provides "packaging" {
-  debian = { "rpm", "createrepo-c" },
-  el = { "rpm-build", "createrepo_c" },
-  suse = { "rpm-build", "createrepo_c" },
-}
+provides "packaging" { debian = "rpm", el = "rpm-build", suse = "rpm-build" }
+provides "publishing" { debian = "createrepo-c", el = "createrepo_c", suse = "createrepo_c" }
 
 provides "autotools" {
   debian = { "autoconf", "automake", "libtool" },

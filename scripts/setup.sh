@@ -25,6 +25,7 @@ any_sign_present() {
     for sign in $(echo "$1" | tr , ' '); do
         case $sign in
         pc:*) pkg-config --exists "$(echo "${sign#pc:}" | sed 's/>=/ >= /')" 2>/dev/null ;;
+        py:*) /usr/bin/python3 -c "import ${sign#py:}" 2>/dev/null ;;
         /*) [ -e "$sign" ] ;;
         *) (PATH=$PATH:/usr/sbin:/sbin && command -v "$sign" >/dev/null) ;;
         esac && return

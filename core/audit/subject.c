@@ -166,7 +166,7 @@ bool subject_read(struct arena *arena, const struct plan *plan, const struct job
         .plan = plan,
         .job = job,
         .node = job->node,
-        .loader = loader_new(arena, job_installed_mounts(arena, job)),
+        .loader = loader_new(arena, plan->root->folder, job_installed_mounts(arena, job)),
         .drivers = node_drivers(arena, job->node),
     };
     find_packages(subject);

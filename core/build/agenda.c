@@ -21,3 +21,10 @@ void agenda_follow(struct agenda *agenda, struct task *task, struct task *input)
     PUSH(agenda->arena, input->dependents, task);
     PUSH(agenda->arena, task->inputs, input);
 }
+
+const char *task_outcome(const struct task *task)
+{
+    if (task->state == TASK_WAITING)
+        return "not started";
+    return task->state == TASK_DONE ? task->outcome : "failed";
+}

@@ -13,16 +13,19 @@ struct workplace {
     const char *make_flags; // MAKEFLAGS=..., to join the jobserver
 };
 
+// It can hand back nothing but files, and another outcome as PROGRESS_DONE.
+typedef bool task_function(const struct workplace *place, const void *context, struct error *error);
+
 enum task_state { TASK_WAITING, TASK_DONE, TASK_FAILED };
 
 struct task {
     const char *product; // the path in the store that it makes
     const char *subject;
     const char *outcome; // shown when it succeeds, as in "built"
-    // It can hand back nothing but files.
-    bool (*run)(const struct workplace *place, const void *context, struct error *error);
+    task_function *run;
     const void *context;
-    int weight; // a guess at its cost, from 1
+    strings command; // does the same on another host; none if it is not worth a batch job
+    int weight;      // a guess at its cost, from 1
     VECTOR(struct task *) inputs, dependents;
     // Set by the scheduler.
     enum task_state state;
@@ -43,3 +46,4 @@ struct agenda {
 struct task *agenda_find(const struct agenda *agenda, const char *product); // NULL if none makes it
 struct task *agenda_add(struct agenda *agenda, struct task task);
 void agenda_follow(struct agenda *agenda, struct task *task, struct task *input); // NULL is none
+const char *task_outcome(const struct task *task); // or "failed", or "not started"

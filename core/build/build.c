@@ -2,10 +2,11 @@
 
 #include "audit/audit.h"
 #include "build/compile.h"
+#include "build/obtain.h"
 #include "store/store.h"
+#include "store/usage.h"
 #include "util/file.h"
 #include "util/hash.h"
-#include "util/path.h"
 
 #include <sys/stat.h>
 
@@ -13,12 +14,19 @@ struct assignment {
     const struct plan *plan;
     const struct job *job;
     const char *verdict; // the file that says that the audit passed
+    bool built;
 };
+
+static bool compile(const struct workplace *place, const void *context, struct error *error)
+{
+    const struct assignment *it = context;
+    return compile_job(place, it->plan, it->job, error);
+}
 
 static bool build_and_audit(const struct workplace *place, const void *context, struct error *error)
 {
     const struct assignment *it = context;
-    if (!compile_job(place, it->plan, it->job, error))
+    if (!it->built && !obtain_entry(place, it->plan, it->job->entry, compile, it, error))
         return false;
     progress_report(place->progress, PROGRESS_PHASE, place->subject, "audit");
     return audit_job(it->plan, it->job, error) && file_write(it->verdict, "", error);
@@ -42,20 +50,20 @@ static int weight_of(const struct job *job)
 static struct task *task_for(struct agenda *agenda, const struct plan *plan, const struct job *job,
                              const char *verdict)
 {
-    bool built = path_exists(job->entry);
-    if (built && path_exists(verdict))
+    bool built = usage_take(plan->home, job->entry);
+    if (built && usage_take(plan->home, verdict))
         return NULL;
     struct assignment *assignment = NEW(agenda->arena, struct assignment);
-    *assignment = (struct assignment){plan, job, verdict};
+    *assignment = (struct assignment){plan, job, verdict, built};
     return agenda_add(agenda, (struct task){.product = verdict,
                                             .subject = job->node->id,
-                                            .outcome = built ? "audited" : "built",
+                                            .outcome = built ? "audited" : OUTCOME_BUILT,
                                             .run = build_and_audit,
                                             .context = assignment,
                                             .weight = built ? 1 : weight_of(job)});
 }
 
-void build_tasks(struct agenda *agenda, const struct plan *plan)
+struct task **build_tasks(struct agenda *agenda, const struct plan *plan)
 {
     struct arena *arena = agenda->arena;
     struct task **by_node = NEW_ARRAY(arena, struct task *, plan->graph->nodes.count);
@@ -76,4 +84,5 @@ void build_tasks(struct agenda *agenda, const struct plan *plan)
                 agenda_follow(agenda, *task, by_node[(*input)->against->index]);
         }
     }
+    return by_node;
 }

@@ -1,9 +1,9 @@
 #include "build/compile.h"
 
+#include "build/ccache.h"
 #include "build/intake.h"
 #include "build/workspace.h"
 #include "diagnose/diagnose.h"
-#include "store/store.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/tree.h"
@@ -21,6 +21,7 @@ struct compilation {
     const char *workspace;
     struct sandbox sandbox;
     int log;
+    struct sandbox compiling; // for the steps of the phase "build"
 };
 
 static bool log_text(const struct compilation *it, const char *text, struct error *error)
@@ -60,7 +61,9 @@ static bool run_step(const struct compilation *it, const struct step *step, cons
         return false;
     off_t start = lseek(it->log, 0, SEEK_END);
     struct process_result result;
-    if (!sandbox_run_script(arena, &it->sandbox, step->script, &result, error))
+    const struct sandbox *sandbox =
+        text_equal(step->phase, "build") ? &it->compiling : &it->sandbox;
+    if (!sandbox_run_script(arena, sandbox, step->script, &result, error))
         return false;
     if (result.status == 0)
         return true;
@@ -100,9 +103,6 @@ bool compile_job(const struct workplace *place, const struct plan *plan, const s
                  struct error *error)
 {
     struct arena *arena = place->arena;
-    AUTO_FD int lock = store_lock(job->entry, place->progress, place->subject, error);
-    if (lock < 0 || path_exists(job->entry))
-        return lock >= 0;
     progress_report(place->progress, PROGRESS_PHASE, place->subject, "unpack");
     if (!workspace_create(arena, plan, job, error) ||
         !folder_create(path_parent(arena, job->log), error))
@@ -110,9 +110,13 @@ bool compile_job(const struct workplace *place, const struct plan *plan, const s
     AUTO_FD int log = open(job->log, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
     if (log < 0)
         return error_errno(error, "cannot write %s", job->log);
-    struct compilation it = {place, job, workspace_path(arena, plan, job),
-                             workspace_sandbox(arena, plan, job), log};
+    struct compilation it = {
+        place, job, workspace_path(arena, plan, job), workspace_sandbox(arena, plan, job),
+        log,   {0}};
     it.sandbox.log = job->log;
     PUSH(arena, it.sandbox.environment, place->make_flags);
-    return run_steps(&it, error) && tree_remove(it.workspace, error);
+    strings_add_all(arena, &it.sandbox.environment, plan->disguise);
+    it.compiling = it.sandbox;
+    return (!plan->ccache || ccache_attach(arena, plan, job, &it.sandbox, &it.compiling, error)) &&
+           run_steps(&it, error) && tree_remove(it.workspace, error);
 }

@@ -126,7 +126,6 @@ bool intake_stage(struct arena *arena, const struct job *job, const char *stage,
         write_record(arena, job, path_join(arena, draft, "build.json"), error) &&
         store_commit(draft, job->entry, error))
         return true;
-    AUTO_ERROR struct error ignored = {0};
-    tree_remove(draft, &ignored);
+    tree_discard(draft);
     return false;
 }

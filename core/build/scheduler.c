@@ -23,7 +23,9 @@ static void measure_chains(task_list tasks)
 {
     for (size_t i = tasks.count; i-- > 0;) {
         struct task *task = tasks.items[i];
-        task->unfinished = (int)task->inputs.count;
+        task->unfinished = 0;
+        FOR_EACH (input, task->inputs)
+            task->unfinished += (*input)->state != TASK_DONE;
         task->chain = task->weight;
         FOR_EACH (dependent, task->dependents)
             if ((*dependent)->chain + task->weight > task->chain)
@@ -95,7 +97,7 @@ static void finish(struct scheduler *it, size_t position)
         return;
     }
     FOR_EACH (dependent, worker.task->dependents)
-        if (--(*dependent)->unfinished == 0)
+        if (--(*dependent)->unfinished == 0 && (*dependent)->state == TASK_WAITING)
             PUSH(it->arena, it->ready, *dependent);
 }
 
@@ -121,11 +123,11 @@ bool scheduler_run(const struct agenda *agenda, const struct schedule *schedule,
                            .progress = schedule->progress,
                            .error = error,
                            .keep_going = schedule->keep_going,
-                           .started = clock_seconds()};
+                           .started = schedule->started};
     it.watched = NEW_ARRAY(arena, struct pollfd, tasks.count + 1);
     measure_chains(tasks);
     FOR_EACH (task, tasks)
-        if (!(*task)->unfinished)
+        if (!(*task)->unfinished && (*task)->state == TASK_WAITING)
             PUSH(arena, it.ready, *task);
     it.failed = it.stopped = !jobserver_open(&it.jobserver, schedule->jobs, error);
     while (it.running.count || wants_token(&it)) {

@@ -7,6 +7,7 @@ struct schedule {
     int jobs;
     bool keep_going; // else nothing new starts after a failure; running tasks may finish
     const struct progress *progress;
+    double started; // what the tasks' times count from
 };
 
 bool scheduler_run(const struct agenda *agenda, const struct schedule *schedule,

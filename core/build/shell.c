@@ -2,6 +2,7 @@
 
 #include "build/workspace.h"
 #include "store/store.h"
+#include "store/usage.h"
 #include "util/file.h"
 #include "util/path.h"
 
@@ -21,7 +22,7 @@ bool shell_open(struct arena *arena, const struct plan *plan, const struct job *
 {
     const char *name = job->node->id, *workspace = workspace_path(arena, plan, job);
     AUTO_FD int lock = store_lock(job->entry, NULL, name, error);
-    bool left_over = path_exists(workspace);
+    bool left_over = usage_take(plan->home, workspace);
     if (lock < 0 || (!left_over && !workspace_create(arena, plan, job, error)) ||
         !file_write(path_join(arena, workspace, "steps.sh"), steps_script(arena, job), error))
         return false;

@@ -64,7 +64,9 @@ static void handle_messages(struct worker *worker, const struct progress *progre
     while (memchr(received->data + worker->handled, 0, received->length - worker->handled)) {
         const char *message = received->data + worker->handled;
         worker->handled += strlen(message) + 1;
-        if (*message >= PROGRESS_MESSAGE)
+        if (*message == PROGRESS_MESSAGE + PROGRESS_DONE)
+            worker->task->outcome = text_copy(received->arena, message + 1);
+        else if (*message >= PROGRESS_MESSAGE)
             progress_report(progress, (enum progress_kind)(*message - PROGRESS_MESSAGE),
                             worker->task->subject, "%s", message + 1);
         else

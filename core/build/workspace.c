@@ -21,7 +21,7 @@ bool workspace_create(struct arena *arena, const struct plan *plan, const struct
         if (!file_copy(job->patches.items[i]->path,
                        text_format(arena, "%s/patches/%zu", top, i + 1), error))
             return false;
-    return !plan->isolated || sandbox_lend(top, error);
+    return !plan->isolated || sandbox_lend(plan->root, top, error);
 }
 
 struct sandbox workspace_sandbox(struct arena *arena, const struct plan *plan,

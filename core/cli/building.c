@@ -1,15 +1,16 @@
 #include "cli/building.h"
 
 #include "build/build.h"
-#include "build/scheduler.h"
+#include "build/obtain.h"
+#include "cli/execution.h"
 #include "cli/sources.h"
 #include "network/network.h"
 #include "plan/needs.h"
 #include "plan/planner.h"
+#include "share/share.h"
 #include "util/json.h"
 #include "util/path.h"
 
-#include <sched.h>
 #include <stdio.h>
 
 void building_print_missing(struct session *session, const struct examination *examination)
@@ -28,7 +29,7 @@ static bool plainly_unfit(const struct examination *examination)
     FOR_EACH (node, examination->nodes)
         if ((*node)->external && !(*node)->external->found_in)
             return true;
-    return examination->missing.count;
+    return examination->missing.count || examination->missing_in_root.count;
 }
 
 static void announce(struct session *session, node_list nodes)
@@ -43,12 +44,44 @@ static void announce(struct session *session, node_list nodes)
                             (*node)->version, (*node)->release->advisory);
 }
 
+static bool make_plan(struct session *session, struct building *building,
+                      const struct chosen_source *sources, bool provisional, struct error *error)
+{
+    const struct examination *examination = &building->examination;
+    building->plan = (struct plan){
+        .graph = &session->graph,
+        .root = examination->root,
+        .home = examination->home,
+        .scratch = examination->scratch,
+        .isolated = examination->isolated,
+        .share = session->share,
+        .ccache = session->options.ccache,
+    };
+    struct planner planner = {session->arena, session->catalog, examination->installed, sources,
+                              provisional};
+    return planner_run(&planner, examination->nodes, &building->plan, error);
+}
+
+bool building_foresee(struct session *session, struct building *building, struct error *error)
+{
+    struct chosen_source *sources =
+        NEW_ARRAY(session->arena, struct chosen_source, session->graph.nodes.count);
+    FOR_EACH (node, building->examination.nodes)
+        if (!(*node)->external)
+            sources[(*node)->index] = source_foresee(&session->fetcher, (*node)->release,
+                                                     lock_source(session->lock, *node));
+    return make_plan(session, building, sources, true, error);
+}
+
 bool building_plan(struct session *session, struct building *building, struct error *error)
 {
     struct arena *arena = session->arena;
     struct examination *examination = &building->examination;
     struct chosen_source *sources;
 
+    if (!session_is_native(session))
+        return error_set(error, ERROR_INPUT, "this host is %s; build for %s on a host that is",
+                         session->host.arch, session->target.arch);
     announce(session, examination->nodes);
     if ((plainly_unfit(examination) && !doctor_approve(examination, error)) ||
         !network_check(&session->graph, error) ||
@@ -61,53 +94,49 @@ bool building_plan(struct session *session, struct building *building, struct er
                 arena, examination,
                 needs_of_node(arena, examination->root, *node, sources[(*node)->index].source),
                 &session->target);
-    if (examination->missing.count && !doctor_approve(examination, error))
+    if (plainly_unfit(examination) && !doctor_approve(examination, error))
         return false;
-    building->plan = (struct plan){
-        .graph = &session->graph,
-        .root = examination->root,
-        .home = session->home,
-        .scratch = examination->scratch,
-        .isolated = examination->isolated,
-    };
-    return planner_run(&(struct planner){arena, session->catalog, examination->installed, sources},
-                       examination->nodes, &building->plan, error);
+    return make_plan(session, building, sources, false, error);
 }
 
-static int job_count(const struct session *session)
+bool building_list(struct session *session, struct building *building, struct agenda *agenda,
+                   struct error *error)
 {
-    cpu_set_t cores;
-    if (session->options.jobs)
-        return session->options.jobs;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-bool building_list(struct building *building, struct agenda *agenda, struct error *error)
-{
-    node_list nodes = building->plan.graph->nodes;
-    building->was_cached = NEW_ARRAY(agenda->arena, bool, nodes.count);
-    FOR_EACH (node, nodes) {
-        const struct job *job = building->plan.jobs[(*node)->index];
-        building->was_cached[(*node)->index] = job && job->entry && path_exists(job->entry);
+    const struct plan *plan = &building->plan;
+    // Tried apart first, so that an unfit plan leaves nothing in an agenda that others share.
+    struct agenda trial = {.arena = agenda->arena};
+    building->tasks = build_tasks(&trial, plan);
+    if (trial.tasks.count && !doctor_approve(&building->examination, error))
+        return false;
+    if (trial.tasks.count)
+        building->tasks = build_tasks(agenda, plan);
+    FOR_EACH (node, plan->graph->nodes) {
+        const struct job *job = plan->jobs[(*node)->index];
+        struct task *task = building->tasks[(*node)->index];
+        if (job && job->entry)
+            share_offer(plan->share, job->entry);
+        if (task && !task->command.count && text_equal(task->outcome, OUTCOME_BUILT))
+            task->command = execution_command(session, *node);
     }
-    size_t before = agenda->tasks.count;
-    build_tasks(agenda, &building->plan);
-    return agenda->tasks.count == before || doctor_approve(&building->examination, error);
+    return true;
 }
 
-bool building_schedule(struct session *session, const struct agenda *agenda, struct error *error)
+bool building_run(struct session *session, struct building *building, struct error *error)
 {
-    return scheduler_run(
-        agenda,
-        &(struct schedule){job_count(session), session->options.keep_going, &session->progress},
-        error);
+    struct agenda agenda = {.arena = session->arena};
+    return building_plan(session, building, error) &&
+           building_list(session, building, &agenda, error) &&
+           execution_run(session, &agenda, error);
 }
 
 const char *building_status(const struct building *building, const struct node *node)
 {
+    const struct task *task = building->tasks[node->index];
     if (node->external)
         return "external";
-    return building->was_cached[node->index] ? "cached" : "built";
+    if (task && text_equal(task->outcome, OUTCOME_RESTORED))
+        return "restored";
+    return task && text_equal(task->outcome, OUTCOME_BUILT) ? "built" : "cached";
 }
 
 json_t *building_json(struct arena *arena, const struct building *building, const struct node *node)

@@ -9,7 +9,7 @@
 struct building {
     struct examination examination;
     struct plan plan;
-    bool *was_cached; // by node index
+    struct task **tasks; // by node index; NULL where the store had it
 };
 
 // For --print-missing.
@@ -17,8 +17,12 @@ void building_print_missing(struct session *session, const struct examination *e
 // Fetches and plans what building->examination covers.
 bool building_plan(struct session *session, struct building *building, struct error *error);
 // Adds the builds that are left, if the host is fit for them.
-bool building_list(struct building *building, struct agenda *agenda, struct error *error);
-bool building_schedule(struct session *session, const struct agenda *agenda, struct error *error);
+bool building_list(struct session *session, struct building *building, struct agenda *agenda,
+                   struct error *error);
+// All of that and the builds themselves, for a resolved session.
+bool building_run(struct session *session, struct building *building, struct error *error);
+// A plan with the sources that would be chosen. It fetches nothing, and only serves to be counted.
+bool building_foresee(struct session *session, struct building *building, struct error *error);
 const char *building_status(const struct building *building, const struct node *node);
 json_t *building_json(struct arena *arena, const struct building *building,
                       const struct node *node);

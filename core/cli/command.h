@@ -9,6 +9,7 @@ struct command {
     const char *summary;
     const char *details; // more lines for its own help, or NULL
     unsigned option_groups;
+    bool works; // session_begin_work comes first
     // A false with no error text exits 1 in silence: the command has printed its own "no".
     bool (*run)(struct session *session, struct error *error);
 };

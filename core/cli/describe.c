@@ -1,5 +1,6 @@
 #include "cli/describe.h"
 
+#include "source/url.h"
 #include "util/json.h"
 
 static json_t *add_entry(struct arena *arena, json_t *list, struct origin origin)
@@ -30,7 +31,7 @@ static json_t *releases_json(struct arena *arena, const struct recipe *recipe, v
         json_set_text(entry, "version", release->version);
         json_object_set_new(entry, "built", json_boolean(release->built));
         json_set_text(entry, "advisory", release->advisory);
-        json_set_text(entry, "source", release->sources.items[0].location);
+        json_set_text(entry, "source", url_shown(arena, release->sources.items[0].location));
     }
     return list;
 }

@@ -1,5 +1,7 @@
 #include "cli/display.h"
 
+#include "util/map.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -21,6 +23,7 @@ struct display {
     int lines_drawn;
     double last_output;
     VECTOR(struct activity) activities;
+    struct map notes; // those shown, since the cells of a matrix have many in common
 };
 
 static void print_activity(const struct activity *activity, const char *state, int width)
@@ -74,9 +77,19 @@ static struct activity *activity_of(struct display *display, const char *subject
     return &display->activities.items[display->activities.count - 1];
 }
 
+static bool is_news(struct display *display, const char *subject, const char *text)
+{
+    const char *note = text_format(display->arena, "%s %s", subject ? subject : "", text);
+    bool known = map_get(&display->notes, note);
+    map_put(display->arena, &display->notes, note, note);
+    return !known;
+}
+
 static void report(void *context, enum progress_kind kind, const char *subject, const char *text)
 {
     struct display *display = context;
+    if (kind == PROGRESS_NOTE && !is_news(display, subject, text))
+        return;
     struct activity *activity = kind == PROGRESS_NOTE ? NULL : activity_of(display, subject);
     if (activity)
         snprintf(activity->detail, sizeof activity->detail, "%s",

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/execution.h"
 #include "util/json.h"
 
 #include <stdio.h>
@@ -59,7 +60,9 @@ static bool run(struct session *session, const char *name, strings arguments, st
                                    &session->options, error))
         return false;
     if (!session->options.help)
-        return session_start(session, error) && command->run(session, error);
+        return session_start(session, error) && execution_check(session, error) &&
+               (!command->works || session_begin_work(session, error)) &&
+               command->run(session, error);
     print_help(session->arena, command);
     return true;
 }

@@ -24,6 +24,9 @@ static const struct option table[] = {
      "turn the feature off, and leave the package out"},
     {"--external", "NAME=X", LIST, AT(externals), OPTIONS_REQUEST,
      "use an installed copy; X is its prefix, or its version"},
+    {"--pin", "SPEC", LIST, AT(pins), OPTIONS_REQUEST, "a version in place of the variant's"},
+    {"--arch", "NAME", TEXT, AT(arch), OPTIONS_REQUEST | OPTIONS_CHECK,
+     "resolve for another architecture"},
     {"--only", "NAME", NAMES, AT(only), OPTIONS_ONLY, "this package and what it needs"},
     {"--recipes", "DIR", LIST, AT(recipes), OPTIONS_CATALOG,
      "recipes to search first; also URL#COMMIT"},
@@ -33,7 +36,11 @@ static const struct option table[] = {
     {"--offline", NULL, FLAG, AT(offline), OPTIONS_CATALOG, "use no network"},
     {"--source", "upstream|distro", CHOICE, AT(source), OPTIONS_CATALOG,
      "with distro, contact no upstream host"},
-    {"--sandbox", "NAME", TEXT, AT(sandbox), OPTIONS_SANDBOX, "the build root (default host)"},
+    {"--mirror", "DIR|URL", LIST, AT(mirrors), OPTIONS_CATALOG, "look for sources here first"},
+    {"--sandbox", "NAME", TEXT, AT(sandbox), OPTIONS_SANDBOX | OPTIONS_REQUEST,
+     "the build root (default host)"},
+    {"--renew-root", NULL, FLAG, AT(renew_root), OPTIONS_FETCH,
+     "bootstrap the build root again, from today's packages"},
     {"--isolation", "bwrap|none", CHOICE, AT(isolation), OPTIONS_SANDBOX,
      "none is for a throwaway container"},
     {"--scratch", "DIR", TEXT, AT(scratch), OPTIONS_SANDBOX, "where build trees go"},
@@ -43,6 +50,26 @@ static const struct option table[] = {
      "after a failure, build all that does not need it"},
     {"--print-missing", NULL, FLAG, AT(print_missing), OPTIONS_BUILD,
      "only list the system packages to install"},
+    {"--ccache", NULL, FLAG, AT(ccache), OPTIONS_BUILD, "compile through ccache"},
+    {"--cache", "DIR|URL", TEXT, AT(cache), OPTIONS_CACHE, "share builds through this cache"},
+    {"--cache-read-only", NULL, FLAG, AT(cache_read_only), OPTIONS_CACHE, "add nothing to it"},
+    {"--executor", "local|slurm", CHOICE, AT(executor), OPTIONS_EXECUTOR,
+     "with slurm, each build is a batch job"},
+    {"--partition", "NAME", TEXT, AT(partition), OPTIONS_EXECUTOR, "the jobs' partition"},
+    {"--account", "NAME", TEXT, AT(account), OPTIONS_EXECUTOR, "the jobs' account"},
+    {"--time", "LIMIT", TEXT, AT(time), OPTIONS_EXECUTOR,
+     "each job's time limit, as sbatch takes it"},
+    {"--matrix", "FILE", TEXT, AT(matrix), OPTIONS_MATRIX,
+     "the matrix (default: the first matrix.lua)"},
+    {"--cell", "NAME", NAMES, AT(cells), OPTIONS_MATRIX, "only this cell; * stands for any text"},
+    {"--changed-since", "REV", TEXT, AT(changed_since), OPTIONS_MATRIX,
+     "only the cells that differ from this git revision's"},
+    {"--older-than", "AGE", TEXT, AT(older_than), OPTIONS_GC,
+     "remove what was not used for this long, as in 30d"},
+    {"--max-size", "SIZE", TEXT, AT(max_size), OPTIONS_GC,
+     "remove the least recently used down to this, as in 50G"},
+    {"--downloads", NULL, FLAG, AT(downloads), OPTIONS_GC, "remove downloads too"},
+    {"--dry-run", NULL, FLAG, AT(dry_run), OPTIONS_DRY_RUN, "only tell what would be removed"},
     {"--out", "DIR", TEXT, AT(out), OPTIONS_REPOSITORY, "where repositories go (default dist)"},
     {"--keep", "N", COUNT, AT(keep), OPTIONS_PUBLISH,
      "keep only the newest N releases of each package"},
@@ -160,8 +187,32 @@ const char *options_help(struct arena *arena, unsigned groups)
     for (const struct option *option = table; option < table + COUNT_OF(table); option++)
         if (option->group == ~0U || (option->group & groups))
             buffer_add(
-                &help, "  %-28s%s\n",
+                &help, "  %-27s  %s\n",
                 text_format(arena, "%s %s", option->name, option->value ? option->value : ""),
                 option->help);
     return buffer_text(&help);
+}
+
+strings options_arguments(struct arena *arena, const struct options *options, const char *names)
+{
+    strings arguments = {0}, wanted = text_split(arena, names, " ");
+    for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
+        const void *field = (const char *)options + option->offset;
+        if (!strings_have(wanted, option->name))
+            continue;
+        if (option->kind == LIST || option->kind == NAMES) {
+            FOR_EACH (value, *(const strings *)field)
+                STRINGS_ADD(arena, &arguments, option->name, *value);
+        } else if (option->kind == FLAG) {
+            if (*(const bool *)field)
+                PUSH(arena, arguments, option->name);
+        } else if (option->kind == COUNT) {
+            if (*(const int *)field)
+                STRINGS_ADD(arena, &arguments, option->name,
+                            text_format(arena, "%d", *(const int *)field));
+        } else if (*(const char *const *)field) {
+            STRINGS_ADD(arena, &arguments, option->name, *(const char *const *)field);
+        }
+    }
+    return arguments;
 }

@@ -15,18 +15,29 @@ enum option_group {
     OPTIONS_NEW = 1 << 8,
     OPTIONS_REPOSITORY = 1 << 9, // where it is
     OPTIONS_CHECK = 1 << 10,
+    OPTIONS_FETCH = 1 << 11,
+    OPTIONS_CACHE = 1 << 12,
+    OPTIONS_EXECUTOR = 1 << 13,
+    OPTIONS_MATRIX = 1 << 14,
+    OPTIONS_GC = 1 << 15,
+    OPTIONS_DRY_RUN = 1 << 16,
     OPTIONS_RESOLVE = OPTIONS_CATALOG | OPTIONS_REQUEST,
 };
 
 struct options {
     strings words; // the other arguments; a range or feature is joined to the word before it
-    bool help, json, offline, locked, print_missing, keep_going;
+    bool help, json, offline, locked, print_missing, keep_going, ccache, cache_read_only,
+        renew_root, dry_run, downloads;
     const char *variant, *lock, *format, *source, *sandbox, *isolation, *scratch, *out, *previous,
-        *name, *sign;
-    strings recipes, with, without, externals, only, drop, providers, repositories;
+        *name, *sign, *arch, *cache, *executor, *partition, *account, *time, *matrix,
+        *changed_since, *older_than, *max_size;
+    strings recipes, with, without, externals, only, drop, providers, repositories, pins, mirrors,
+        cells;
     int jobs, keep; // 0 if not given
 };
 
 bool options_parse(struct arena *arena, const char *command, unsigned groups, strings arguments,
                    struct options *options, struct error *error);
 const char *options_help(struct arena *arena, unsigned groups);
+// Those of the options named that are set, as arguments again.
+strings options_arguments(struct arena *arena, const struct options *options, const char *names);

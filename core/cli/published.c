@@ -54,7 +54,18 @@ const char *published_previous(struct session *session, struct manifest *previou
     if (!draft)
         return NULL;
     const char *found = read_previous(session, draft, previous, error);
-    AUTO_ERROR struct error ignored = {0};
-    tree_remove(draft, &ignored);
+    tree_discard(draft);
     return found;
+}
+
+bool published_read(struct session *session, struct manifest *manifest, struct error *error)
+{
+    const char *folder = published_folder(session);
+    return manifest_read(session->arena, path_join(session->arena, folder, MANIFEST_NAME), manifest,
+                         error) &&
+           (manifest->packages.count ||
+            error_set(error, ERROR_INPUT,
+                      "there is no repository in %s; publish it with `hpcbuild rpm`, or give the "
+                      "--variant, --out and --sandbox that it was made with",
+                      folder));
 }

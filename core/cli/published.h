@@ -8,3 +8,5 @@ const char *published_folder(const struct session *session); // as the user woul
 // Reads the record that --previous leads to. Returns that repository's folder or URL, or NULL.
 const char *published_previous(struct session *session, struct manifest *previous,
                                struct error *error);
+// Reads the record of the repository, which must be there.
+bool published_read(struct session *session, struct manifest *manifest, struct error *error);

@@ -1,12 +1,15 @@
 #include "cli/publishing.h"
 
 #include "build/packaging.h"
+#include "cli/execution.h"
 #include "cli/published.h"
 #include "cli/recipe_folders.h"
 #include "model/version.h"
+#include "package/rpmbuild.h"
 #include "package/sbom.h"
 #include "package/signing.h"
 #include "plan/needs.h"
+#include "share/share.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/tree.h"
@@ -35,11 +38,18 @@ static strings packaging_tools(struct session *session, const struct examination
     need_list needs = {0};
     needs_add(arena, &needs, examination->root, "packaging");
     strings names = needs_packages(arena, needs, &session->target), tools = {0};
-    strings versions = system_versions(arena, examination->installed, names);
+    strings versions = system_versions(examination->installed, names);
     FOR_EACH (line, versions)
         if (strings_have(names, text_slice(arena, *line, strcspn(*line, " "))))
             PUSH(arena, tools, *line);
     return tools;
+}
+
+bool publishing_describe(struct session *session, const struct building *building,
+                         bundle_list *bundles, struct error *error)
+{
+    return bundles_describe(session->arena, &building->plan,
+                            packaging_tools(session, &building->examination), bundles, error);
 }
 
 bool publishing_prepare(struct session *session, const struct building *building,
@@ -54,8 +64,7 @@ bool publishing_prepare(struct session *session, const struct building *building
                             .signer = key ? signing_find_key(arena, key, error) : NULL};
     if (key && !publishing->repository.signer)
         return false;
-    if (!bundles_describe(arena, &building->plan, packaging_tools(session, &building->examination),
-                          &publishing->bundles, error) ||
+    if (!publishing_describe(session, building, &publishing->bundles, error) ||
         (session->options.previous && !published_previous(session, &publishing->previous, error)) ||
         !decide_edition(session, publishing, error))
         return false;
@@ -110,11 +119,12 @@ bool publishing_run(struct session *session, const struct building *building,
     struct agenda agenda = {.arena = arena};
     packaging_tasks(&agenda, &building->plan, edition->bundles);
     describe_new_packages(session, edition);
-    if (!building_schedule(session, &agenda, error) ||
+    if (!execution_run(session, &agenda, error) ||
         !repository_publish(arena, repository, &building->plan, edition, &publishing->changed,
                             error))
         return false;
     FOR_EACH (bundle, edition->bundles) {
+        share_offer(session->share, rpmbuild_entry(arena, &building->plan, *bundle));
         warn_of_newer(session, &edition->manifest, *bundle);
         lock_record_release(
             session->lock, (*bundle)->name,

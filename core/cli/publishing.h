@@ -13,6 +13,8 @@ struct publishing {
     bool changed;
 };
 
+bool publishing_describe(struct session *session, const struct building *building,
+                         bundle_list *bundles, struct error *error); // not yet numbered
 // Before the builds, so that a refusal does not come after an hour's work.
 bool publishing_prepare(struct session *session, const struct building *building,
                         struct publishing *publishing, struct error *error);

@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "cli/build_root.h"
 #include "cli/display.h"
 #include "cli/recipe_folders.h"
 #include "external/external.h"
@@ -7,7 +8,8 @@
 #include "model/version.h"
 #include "package/ranges.h"
 #include "resolve/resolve.h"
-#include "sandbox/system.h"
+#include "share/share.h"
+#include "store/store.h"
 #include "util/json.h"
 #include "util/path.h"
 
@@ -43,6 +45,7 @@ static const char *find_share(struct arena *arena)
 
 bool session_start(struct session *session, struct error *error)
 {
+    session->started = clock_seconds();
     session->progress = display_open(session->arena);
     session->home = find_home(session->arena);
     if (!session->home)
@@ -59,16 +62,64 @@ bool session_start(struct session *session, struct error *error)
         .offline = session->options.offline,
         .distro_only = text_equal(source, "distro"),
         .progress = &session->progress,
+        .mirrors = session->options.mirrors,
     };
-    return system_target(session->arena, &session->target, error);
+    const char *patience = variable("HPCBUILD_PATIENCE");
+    if (patience && (strspn(patience, "0123456789") != strlen(patience) || strlen(patience) > 6))
+        return error_set(error, ERROR_INPUT, "HPCBUILD_PATIENCE takes whole seconds, not '%s'",
+                         patience);
+    session->fetcher.patience = patience ? (int)strtol(patience, NULL, 10) : 0;
+    if (variable("HPCBUILD_MIRROR"))
+        PUSH(session->arena, session->fetcher.mirrors, variable("HPCBUILD_MIRROR"));
+    if (!session->options.cache)
+        session->options.cache = variable("HPCBUILD_CACHE");
+    return system_target(session->arena, "/", &session->host, error);
+}
+
+void session_open_share(struct session *session)
+{
+    if (session->options.cache)
+        session->share =
+            share_open(&session->fetcher, session->options.cache, session->options.cache_read_only);
+}
+
+bool session_begin_work(struct session *session, struct error *error)
+{
+    if (session->options.print_missing)
+        return true;
+    if (!store_check_format(session->home, error))
+        return false;
+    session->working = true;
+    session->usage = usage_begin(session->arena, session->home);
+    session_open_share(session);
+    return true;
+}
+
+bool session_read_packages(struct session *session, struct error *error)
+{
+    if (!session->on_host)
+        session->on_host =
+            system_packages_read(session->arena, &session->host, session->home, error);
+    return session->on_host;
+}
+
+bool session_is_native(const struct session *session)
+{
+    return text_equal(session->target.arch, session->host.arch);
+}
+
+void session_close(struct session *session)
+{
+    catalog_close(session->catalog);
+    if (session->lock)
+        lock_close(session->lock);
 }
 
 void session_end(struct session *session)
 {
     display_close(&session->progress);
-    catalog_close(session->catalog);
-    if (session->lock)
-        lock_close(session->lock);
+    session_close(session);
+    usage_end(&session->usage);
 }
 
 bool session_open(struct session *session, struct error *error)
@@ -79,12 +130,26 @@ bool session_open(struct session *session, struct error *error)
     const char *variant = session->options.variant, *lock = session->options.lock;
     if (!lock && variant && name_is_valid(variant))
         lock = text_format(arena, "locks/%s.lock", variant);
-    session->bare =
-        (struct request){.variant = variant ? variant : "generic", .target = session->target};
-    session->lock = lock_read(arena, lock, session->bare.variant, &session->target, error);
+    session->bare = (struct request){.variant = variant ? variant : "generic"};
+    session->lock = lock_read(arena, lock, session->bare.variant, error);
     session->catalog = session->lock ? catalog_open(arena, find_share(arena), error) : NULL;
     return session->catalog && recipe_folders_add(session, error) &&
-           (!variant || catalog_variant(session->catalog, variant, &session->bare, error));
+           (!variant || catalog_variant(session->catalog, variant, &session->bare, error)) &&
+           build_root_choose(session, error);
+}
+
+// It takes the place of the variant's own word, so it makes no flavour.
+static bool add_pin(struct session *session, const char *text, struct error *error)
+{
+    struct wish pin = {0};
+    if (!spec_parse(session->arena, text, &pin.spec, error))
+        return false;
+    if (!*pin.spec.range_text || pin.spec.features.count)
+        return error_set(error, ERROR_INPUT,
+                         "--pin takes a package and a version, as in 'NAME 1.2', not '%s'", text);
+    request_override(session->arena, &session->bare, &pin.spec, pin.origin);
+    PUSH(session->arena, session->bare.constraints, pin);
+    return true;
 }
 
 static bool add_external(struct session *session, const char *text, struct error *error)
@@ -126,6 +191,9 @@ bool session_request(struct session *session, strings specs, struct error *error
         return true;
     if (!session_open(session, error))
         return false;
+    FOR_EACH (text, session->options.pins)
+        if (!add_pin(session, *text, error))
+            return false;
     struct request *request = &session->request;
     *request = request_copy(session->arena, &session->bare);
     FOR_EACH (text, specs) {

@@ -4,7 +4,9 @@
 #include "cli/options.h"
 #include "lock/lock.h"
 #include "recipes/catalog.h"
+#include "sandbox/system.h"
 #include "source/source.h"
+#include "store/usage.h"
 
 #include <jansson.h>
 
@@ -12,13 +14,23 @@ struct session {
     struct arena *arena;
     struct options options;
     const char *home;
-    struct target target;
+    struct target host;
     struct progress progress;
     struct fetcher fetcher;
+    double started;
+
+    // Set by session_begin_work.
+    bool working;
+    struct usage usage;
+    const struct share *share; // or NULL
     // Set by session_open.
     struct catalog *catalog;
     struct lock *lock;
     struct request bare; // the variant alone
+    struct target target;
+    struct build_root *root;
+    const struct system_packages *in_root; // if that is pinned
+    const struct system_packages *on_host; // once session_read_packages has run
     // Set by session_request.
     struct request request;
     // Set by session_resolve.
@@ -26,7 +38,13 @@ struct session {
 };
 
 bool session_start(struct session *session, struct error *error);
+// For a command that fills the home: `gc` then leaves its files, and it may make a build root.
+bool session_begin_work(struct session *session, struct error *error);
+void session_open_share(struct session *session);
+void session_close(struct session *session); // undoes session_open
 void session_end(struct session *session);
+bool session_read_packages(struct session *session, struct error *error);
+bool session_is_native(const struct session *session); // its target has this host's architecture
 
 // Each of these runs the ones above it first, unless the command already has.
 bool session_open(struct session *session, struct error *error);

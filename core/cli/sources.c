@@ -1,5 +1,7 @@
 #include "cli/sources.h"
 
+#include "share/share.h"
+#include "source/cache.h"
 // Under --locked a release that the lock gives no source is held to its recipe's first.
 static bool choose_digest(struct session *session, const struct node *node, const char **digest,
                           struct error *error)
@@ -57,6 +59,7 @@ static bool fetch_node(struct session *session, const struct node *node,
                          "run it without --locked to accept that",
                          node->id, chosen->path, digest, chosen->digest);
     lock_record_source(session->lock, node, chosen);
+    share_offer(session->share, cache_path(&session->fetcher, chosen->digest));
     return true;
 }
 
@@ -78,9 +81,10 @@ bool sources_fetch(struct session *session, node_list nodes, struct chosen_sourc
             !fetch_node(session, *node, *by_node_index + (*node)->index, &missing, error))
             return false;
     if (missing.length)
-        return error_set(error, ERROR_FAILED,
-                         "%s%s, or bring the files in a folder and name it in HPCBUILD_MIRROR",
-                         buffer_text(&missing), way_to_fetch(&session->fetcher));
+        return error_set(
+            error, ERROR_FAILED,
+            "%s%s, or bring the files in a folder and name it with --mirror or in HPCBUILD_MIRROR",
+            buffer_text(&missing), way_to_fetch(&session->fetcher));
     lock_record_graph(session->lock, &session->graph);
     return session->options.locked || lock_write(session->lock, error);
 }

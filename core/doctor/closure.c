@@ -142,9 +142,10 @@ static void check_links(struct walk *walk)
         check_link(walk, walk->closure->links.items[i]);
 }
 
-static struct loader *loader_for(struct arena *arena, const struct library_set *set)
+static struct loader *loader_for(struct arena *arena, const char *root,
+                                 const struct library_set *set)
 {
-    struct loader *loader = loader_new(arena, set->mounts);
+    struct loader *loader = loader_new(arena, root, set->mounts);
     strings folders = {0};
     // Such a copy stands for one in the nodes' default path.
     FOR_EACH (node, set->externals)
@@ -172,7 +173,8 @@ bool check_closure(struct checkup *checkup, struct library_set *set)
 {
     struct walk walk = {.checkup = checkup,
                         .set = set,
-                        .loader = loader_for(checkup->arena, set),
+                        .loader =
+                            loader_for(checkup->arena, checkup->examination->root->folder, set),
                         .closure = &set->closure,
                         .sound = true};
     FOR_EACH (library, set->libraries)

@@ -51,11 +51,13 @@ static void check_unresolved(struct checkup *checkup)
         if (recipe && external->found_in)
             check_whole(checkup, external, recipe);
     }
-    checkup_add_error(checkup, (struct doctor_problem){
-        .kind = "resolve",
-        .subject = "stack",
-        .fix = "change one of these demands",
-    }, examination->unresolved);
+    checkup_add_error(checkup,
+                      (struct doctor_problem){
+                          .kind = "resolve",
+                          .subject = "stack",
+                          .fix = "change one of these demands",
+                      },
+                      examination->unresolved);
 }
 
 static struct doctor_report examine(struct arena *arena, const struct examination *examination,
@@ -68,6 +70,8 @@ static struct doctor_report examine(struct arena *arena, const struct examinatio
         check_compiler(&checkup);
     if (examination->unresolved)
         check_unresolved(&checkup);
+    if (!examination->root->folder)
+        return checkup.report;
     check_system_needs(&checkup);
     FOR_EACH (node, examination->nodes) {
         if ((*node)->external && (*node)->external->found_in)

@@ -9,8 +9,11 @@ struct examination {
     const struct graph *graph;
     node_list nodes; // those that this run covers, externals included
     const struct build_root *root;
-    const struct system_packages *installed;
-    strings missing; // system packages that the run needs and the host lacks
+    const struct system_packages *installed; // in the build root
+    const struct target *host;
+    const struct system_packages *on_host;
+    strings missing;         // system packages that the run needs and the host lacks
+    strings missing_in_root; // the same of a pinned root
     const char *home, *scratch;
     bool isolated;
     bool packaging;         // RPMs are to be made too

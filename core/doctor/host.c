@@ -8,17 +8,17 @@
 
 enum { LEAST_MEGABYTES = 50, AMPLE_MEGABYTES = 5000 };
 
-static void check_packages(struct checkup *checkup)
+static void check_packages(struct checkup *checkup, const char *subject,
+                           const struct target *target, strings missing)
 {
     struct arena *arena = checkup->arena;
-    strings missing = checkup->examination->missing;
     if (missing.count)
         checkup_add(checkup, (struct doctor_problem){
                                  .kind = "packages",
-                                 .subject = "host",
+                                 .subject = subject,
                                  .text = text_format(arena, "these system packages are missing: %s",
                                                      strings_join(arena, missing, " ")),
-                                 .fix = system_install_command(arena, checkup->target, missing),
+                                 .fix = system_install_command(arena, target, missing),
                              });
 }
 
@@ -63,9 +63,8 @@ static bool check_sandbox(struct checkup *checkup)
 {
     struct arena *arena = checkup->arena;
     const struct examination *examination = checkup->examination;
-    strings tool = {0}, command = {0};
-    STRINGS_ADD(arena, &tool, "sandbox");
-    if (examination->isolated && lacks_any(checkup, tool) && !process_find(arena, "bwrap"))
+    strings command = {0};
+    if (examination->isolated && examination->missing.count && !process_find(arena, "bwrap"))
         return false; // it is among the missing packages
     STRINGS_ADD(arena, &command, "true");
     struct sandbox sandbox = {.root = examination->root, .isolated = examination->isolated};
@@ -77,22 +76,35 @@ static bool check_sandbox(struct checkup *checkup)
     if (started)
         error_set(&error, ERROR_FAILED, "a command in the sandbox ended with code %d: %s",
                   result.status, text_trim(arena, result.errors));
-    checkup_add_error(checkup, (struct doctor_problem){
-        .kind = "sandbox",
-        .subject = "host",
-        .fix = "builds need bubblewrap 0.4 or later in PATH, and user namespaces",
-    }, error.text);
+    checkup_add_error(checkup,
+                      (struct doctor_problem){
+                          .kind = "sandbox",
+                          .subject = "host",
+                          .fix = "builds need bubblewrap 0.4 or later in PATH, and user namespaces",
+                      },
+                      error.text);
     return false;
 }
 
 void check_host(struct checkup *checkup)
 {
     const struct examination *examination = checkup->examination;
-    check_packages(checkup);
+    check_packages(checkup, "host", examination->host, examination->missing);
+    check_packages(checkup, examination->root->name, checkup->target, examination->missing_in_root);
     check_folder(checkup, examination->home, "set HPCBUILD_HOME to another folder");
     if (!path_below(examination->scratch, examination->home))
         check_folder(checkup, examination->scratch, "give --scratch another folder");
-    checkup->can_compile = check_sandbox(checkup) && !lacks_any(checkup, examination->root->base);
+    if (!examination->root->folder)
+        checkup_add(
+            checkup,
+            (struct doctor_problem){
+                .kind = "root",
+                .subject = examination->root->name,
+                .text = "this build root is not on this host yet, so nothing in it was checked",
+                .fix = "run `hpcbuild fetch` with the same options",
+            });
+    checkup->can_compile = examination->root->folder && check_sandbox(checkup) &&
+                           !lacks_any(checkup, examination->root->base);
     checkup_note(checkup, "host", "%s %s: system packages, disk space, %s", checkup->target->dist,
                  checkup->target->arch, examination->isolated ? "sandbox" : "no isolation");
 }

@@ -7,7 +7,8 @@
 #include <string.h>
 
 // What -l would find for the need's sonames. Other generations of a library may lie beside it.
-static strings link_paths(struct arena *arena, const struct system_need *need, strings files)
+static strings link_paths(struct arena *arena, const char *root, const struct system_need *need,
+                          strings files)
 {
     strings paths = {0}, names = {0};
     FOR_EACH (pattern, need->libraries) {
@@ -20,21 +21,23 @@ static strings link_paths(struct arena *arena, const struct system_need *need, s
             if (!path_matches(link_name, name) || strings_have(names, name))
                 continue;
             PUSH(arena, names, name);
-            if (elf_file_read(arena, *file) || elf_file_is_damaged(*file))
+            const char *on_host = path_join(arena, root, *file + 1);
+            if (elf_file_read(arena, on_host) || elf_file_is_damaged(on_host))
                 PUSH(arena, paths, *file);
         }
     }
     return paths;
 }
 
-static strings system_link_names(struct arena *arena)
+static strings system_link_names(struct arena *arena, const char *root)
 {
-    struct loader *loader = loader_new(arena, (mount_list){0});
+    struct loader *loader = loader_new(arena, root, (mount_list){0});
     strings files = {0};
     FOR_EACH (folder, loader->system_folders) {
-        if (!view_find(&loader->view, *folder) || text_ends(*folder, "32"))
+        const struct view_file *found = view_find(&loader->view, *folder);
+        if (!found || !found->host_path || text_ends(*folder, "32"))
             continue;
-        strings names = folder_names(arena, *folder);
+        strings names = folder_names(arena, found->host_path);
         FOR_EACH (name, names)
             if (text_ends(*name, ".so"))
                 PUSH(arena, files, path_join(arena, *folder, *name));
@@ -67,11 +70,12 @@ void check_system_needs(struct checkup *checkup)
 {
     struct arena *arena = checkup->arena;
     need_list needs = needs_to_check(checkup);
-    strings files = needs.count ? system_link_names(arena) : (strings){0};
+    const char *root = checkup->examination->root->folder;
+    strings files = needs.count ? system_link_names(arena, root) : (strings){0};
     FOR_EACH (need, needs) {
         struct library_set set = {.subject = (*need)->name,
                                   .headers = (*need)->headers,
-                                  .libraries = link_paths(arena, *need, files)};
+                                  .libraries = link_paths(arena, root, *need, files)};
         if (!set.headers.count && !set.libraries.count)
             continue;
         if (check_closure(checkup, &set) && checkup->can_compile)

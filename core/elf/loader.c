@@ -37,16 +37,20 @@ static void read_configuration(struct loader *loader, const char *path, int dept
         if (words.count && words.items[0][0] == '/')
             strings_add_once(arena, &loader->system_folders, words.items[0]);
         for (size_t i = 1; i < words.count && text_equal(words.items[0], "include"); i++)
-            read_included(loader, path_join(arena, path_parent(arena, path), words.items[i]),
+            read_included(loader,
+                          *words.items[i] == '/'
+                              ? path_join(arena, loader->view.root, words.items[i] + 1)
+                              : path_join(arena, path_parent(arena, path), words.items[i]),
                           depth);
     }
 }
 
-struct loader *loader_new(struct arena *arena, mount_list mounts)
+struct loader *loader_new(struct arena *arena, const char *root, mount_list mounts)
 {
     struct loader *loader = NEW(arena, struct loader);
-    *loader = (struct loader){.arena = arena, .view = {.arena = arena, .mounts = mounts}};
-    read_configuration(loader, "/etc/ld.so.conf", 0);
+    *loader =
+        (struct loader){.arena = arena, .view = {.arena = arena, .root = root, .mounts = mounts}};
+    read_configuration(loader, path_join(arena, root, "etc/ld.so.conf"), 0);
     STRINGS_ADD(arena, &loader->system_folders, "/lib64", "/usr/lib64", "/lib", "/usr/lib");
     return loader;
 }

@@ -36,7 +36,7 @@ struct closure {
     VECTOR(struct library_link) links;
 };
 
-struct loader *loader_new(struct arena *arena, mount_list mounts);
+struct loader *loader_new(struct arena *arena, const char *root, mount_list mounts);
 
 // Adds a file and all that it needs. NULL if the path holds no dynamic ELF file.
 const struct loaded *loader_load(struct arena *arena, struct loader *loader,

@@ -13,7 +13,7 @@ struct answer {
     const struct view_file *file;
 };
 
-static bool host_shows(const char *path)
+static bool root_shows(const char *path)
 {
     static const char *const shown[] = {"/usr",   "/bin",   "/sbin",   "/lib",
                                         "/lib64", "/lib32", "/libx32", "/etc/alternatives"};
@@ -48,8 +48,9 @@ static bool locate(const struct view *view, struct view_file *file, struct stat 
         file->mount = mount;
         *status = found;
     }
-    if (!file->mount && host_shows(file->path) && lstat(file->path, status) == 0)
-        file->host_path = file->path;
+    const char *in_root = path_join(view->arena, view->root, file->path + 1);
+    if (!file->mount && root_shows(file->path) && lstat(in_root, status) == 0)
+        file->host_path = in_root;
     if (file->host_path)
         return true;
     status->st_mode = S_IFDIR;

@@ -1,13 +1,14 @@
 // The files that a sandbox with some mounts would show, read from outside it: the mounts over the
-// host's /usr, without /usr/local, /opt or any home.
+// build root's /usr, without /usr/local, /opt or any home.
 #pragma once
 
 #include "model/layout.h"
 #include "util/map.h"
 
-// Start one as `struct view view = {.arena = arena, .mounts = mounts}`. It remembers its answers.
+// Start one as `struct view view = {arena, root, mounts}`. It remembers its answers.
 struct view {
     struct arena *arena;
+    const char *root; // the build root's folder
     mount_list mounts;
     struct map answers;
 };

@@ -123,8 +123,7 @@ bool inventory_of_rpms(struct arena *arena, strings paths, inventory *packages, 
                 "--nodigest", "--nomanifest", "--qf", INVENTORY_QUERY, "--");
     strings_add_all(arena, &query.arguments, paths);
     const char *output = process_output(arena, &query, error);
-    AUTO_ERROR struct error ignored = {0};
-    tree_remove(database, &ignored);
+    tree_discard(database);
     return output && inventory_parse(arena, text_format(arena, "%s" LAST_LINE, output),
                                      "rpm's output", packages, error);
 }

@@ -83,7 +83,7 @@ static bool test_rpm(const struct provider_search *search, strings paths, invent
     FOR_EACH (other, packages)
         if (unpacked && text_equal(other->evr, package->evr) &&
             text_starts(other->name, package->name) && !strstr(other->name, "-debug"))
-            unpacked = extract_rpm(paths.items[other - packages.items], draft, error);
+            unpacked = extract_installed(paths.items[other - packages.items], draft, error);
     if (unpacked) {
         imports_gather_defined(arena, draft, &provider.defined);
         compare(search, &provider, tests);

@@ -96,8 +96,7 @@ Repo *universe_repository(struct universe *universe, const char *place, struct e
         return NULL;
     repo = repo_create(universe->pool, url_shown(universe->arena, place));
     bool loaded = load(&(struct loading){universe, place, draft, repo, error});
-    AUTO_ERROR struct error ignored = {0};
-    tree_remove(draft, &ignored);
+    tree_discard(draft);
     repo->disabled = 1;
     universe->has_new_file_needs = true;
     map_put(universe->arena, &universe->repositories, place, repo);

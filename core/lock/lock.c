@@ -6,12 +6,12 @@ struct lock {
     struct arena *arena;
     const char *path, *target;
     json_t *root;
-    json_t *saved; // `root` as it was last read or written
+    json_t *saved;        // `root` as it was last read or written
     strings used_recipes; // the URLs of this run's repositories
 };
 
 struct lock *lock_read(struct arena *arena, const char *path, const char *variant,
-                       const struct target *target, struct error *error)
+                       struct error *error)
 {
     json_t *root = path ? lock_file_read(path, error) : json_object();
     if (!root)
@@ -20,9 +20,13 @@ struct lock *lock_read(struct arena *arena, const char *path, const char *varian
     json_set_text(root, "variant", variant);
     json_section(root, "targets");
     struct lock *lock = NEW(arena, struct lock);
-    *lock = (struct lock){arena, path, text_format(arena, "%s-%s", target->dist, target->arch),
-                          root, json_deep_copy(root), {0}};
+    *lock = (struct lock){arena, path, "", root, json_deep_copy(root), {0}};
     return lock;
+}
+
+void lock_select(struct lock *lock, const struct target *target)
+{
+    lock->target = text_format(lock->arena, "%s-%s", target->dist, target->arch);
 }
 
 void lock_close(struct lock *lock)
@@ -57,6 +61,23 @@ static json_t *table(const struct lock *lock, const char *name)
 {
     return json_object_get(json_object_get(json_object_get(lock->root, "targets"), lock->target),
                            name);
+}
+
+struct lock *lock_fork(const struct lock *lock, const char *path, struct error *error)
+{
+    struct lock *fork = lock_read(lock->arena, path, json_text(lock->root, "variant"), error);
+    if (!fork)
+        return NULL;
+    fork->target = lock->target;
+    fork->used_recipes = lock->used_recipes;
+    json_t *section = json_section(json_section(fork->root, "targets"), fork->target);
+    // jansson sets nothing where there is nothing to copy.
+    if (!table(fork, "packages"))
+        json_object_set_new(section, "packages", json_deep_copy(table(lock, "packages")));
+    json_object_set_new(section, "roots", json_deep_copy(table(lock, "roots")));
+    json_object_set_new(fork->root, "recipes",
+                        json_deep_copy(json_object_get(lock->root, "recipes")));
+    return fork;
 }
 
 static json_t *entry_to_write(struct lock *lock, const char *table_name, const char *name)
@@ -193,6 +214,22 @@ void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_
     json_set_text(entry, "version", release.version);
     json_set_text(entry, "key", release.key);
     json_object_set_new(entry, "release", json_integer(release.number));
+}
+
+struct locked_root lock_root(const struct lock *lock, const char *sandbox)
+{
+    const json_t *entry = json_object_get(table(lock, "roots"), sandbox);
+    return (struct locked_root){text_copy(lock->arena, json_text(entry, "description")),
+                                text_copy(lock->arena, json_text(entry, "tarball")),
+                                json_texts(lock->arena, json_object_get(entry, "packages"))};
+}
+
+void lock_record_root(struct lock *lock, const char *sandbox, struct locked_root root)
+{
+    json_t *entry = entry_to_write(lock, "roots", sandbox);
+    json_set_text(entry, "description", root.description);
+    json_set_text(entry, "tarball", root.tarball);
+    json_object_set_new(entry, "packages", json_strings(root.packages));
 }
 
 static json_t *find_recipes(const json_t *root, const char *url)

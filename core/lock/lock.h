@@ -11,6 +11,12 @@ struct locked_release {
     int number;
 };
 
+// A pinned build root, as it was last used.
+struct locked_root {
+    const char *description, *tarball; // a hash of each
+    strings packages;                  // "NAME VERSION"
+};
+
 // A recipe repository's pin.
 struct locked_recipes {
     const char *ref; // the branch or tag that was asked for; NULL if a commit was
@@ -25,7 +31,11 @@ typedef VECTOR(struct recipes_move) recipes_moves;
 
 // A missing file gives an empty lock, and a NULL path one that is kept nowhere. NULL on failure.
 struct lock *lock_read(struct arena *arena, const char *path, const char *variant,
-                       const struct target *target, struct error *error);
+                       struct error *error);
+void lock_select(struct lock *lock, const struct target *target); // before all but the recipes
+// Another lock, which has this one's recipes and roots. If its file is new, it starts with this
+// one's packages too. NULL on failure.
+struct lock *lock_fork(const struct lock *lock, const char *path, struct error *error);
 void lock_close(struct lock *lock);
 bool lock_write(const struct lock *lock, struct error *error); // only if it changed
 const char *lock_text(struct arena *arena, const struct lock *lock);
@@ -46,6 +56,9 @@ void lock_record_source(struct lock *lock, const struct node *node,
 
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name); // zeroed if none
 void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_release release);
+
+struct locked_root lock_root(const struct lock *lock, const char *sandbox); // zeroed if none
+void lock_record_root(struct lock *lock, const char *sandbox, struct locked_root root);
 
 struct locked_recipes lock_recipes(const struct lock *lock, const char *url); // zeroed if none
 void lock_record_recipes(struct lock *lock, const char *url, struct locked_recipes recipes);

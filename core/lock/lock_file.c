@@ -46,8 +46,16 @@ static const struct field release[] = {{"version", VERSION, true, NULL},
                                        {"key", TEXT, true, NULL},
                                        {0}};
 static const struct field releases[] = {{"*", OBJECT, false, release}, {0}};
-static const struct field target[] = {
-    {"packages", OBJECT, false, packages}, {"releases", OBJECT, false, releases}, {0}};
+static const struct field texts[] = {{"*", TEXT, false, NULL}, {0}};
+static const struct field build_root[] = {{"description", DIGEST, true, NULL},
+                                          {"tarball", DIGEST, true, NULL},
+                                          {"packages", LIST, true, texts},
+                                          {0}};
+static const struct field build_roots[] = {{"*", OBJECT, false, build_root}, {0}};
+static const struct field target[] = {{"packages", OBJECT, false, packages},
+                                      {"releases", OBJECT, false, releases},
+                                      {"roots", OBJECT, false, build_roots},
+                                      {0}};
 static const struct field targets[] = {{"*", OBJECT, false, target}, {0}};
 static const struct field repository[] = {
     {"url", TEXT, true, NULL}, {"ref", TEXT, false, NULL}, {"commit", COMMIT, true, NULL}, {0}};

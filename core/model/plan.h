@@ -34,12 +34,18 @@ struct job {
     mount_list shipped; // the same, as nodes will have them
 };
 
+struct share;
+
 struct plan {
     const struct graph *graph;
     const struct build_root *root;
     const char *home;    // $HPCBUILD_HOME
     const char *scratch; // where build trees go
     bool isolated;
+    // None of these may change a build's bytes, and so none is in a key.
+    const struct share *share; // the shared cache, or NULL
+    bool ccache;
+    strings disguise;  // NAME=VALUE, with which `verify` moves the clock
     struct job **jobs; // by node index; NULL for a node that this run leaves out
     VECTOR(const struct recipe *) excluded; // the packages that `without` names
 };

@@ -42,3 +42,25 @@ struct request request_copy(struct arena *arena, const struct request *request)
     UNSHARE(arena, copy.updates);
     return copy;
 }
+
+static void override(struct arena *arena, wish_list wishes, const struct spec *spec,
+                     struct origin origin)
+{
+    FOR_EACH (wish, wishes) {
+        if (!text_equal(wish->spec.name, spec->name) || text_equal(wish->origin.file, origin.file))
+            continue;
+        if (*spec->range_text) {
+            wish->spec.range = range_any();
+            wish->spec.range_text = "";
+        }
+        FOR_EACH (feature, spec->features)
+            spec_drop_feature(arena, &wish->spec, feature->name);
+    }
+}
+
+void request_override(struct arena *arena, struct request *request, const struct spec *spec,
+                      struct origin origin)
+{
+    override(arena, request->roots, spec, origin);
+    override(arena, request->constraints, spec, origin);
+}

@@ -21,6 +21,7 @@ struct external {
     int epoch;
     struct origin origin;
     // Set by external_probe.
+    const char *place;    // `from` or `prefix`, as the host or a pinned build root knows it
     const char *found_in; // NULL if no copy was read on this host
     struct layout layout;
     strings files;     // on the host: the files and folders that it consists of
@@ -75,3 +76,6 @@ struct external *request_external(struct arena *arena, struct request *request,
                                   const char *name); // added if new
 struct request request_copy(struct arena *arena,
                             const struct request *request); // with lists of its own
+// Takes from the wishes of other files what `spec` says anew: its range, and the features it names.
+void request_override(struct arena *arena, struct request *request, const struct spec *spec,
+                      struct origin origin);

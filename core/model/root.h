@@ -3,13 +3,36 @@
 
 #include "model/recipe.h"
 
+enum root_kind { ROOT_HOST, ROOT_TARBALL, ROOT_MMDEBSTRAP, ROOT_DNF };
+
+struct root_repository {
+    const char *name, *url;
+    const char *key;   // a URL or an absolute path; NULL if none was given
+    bool unchecked;    // `key = false`
+    const char *suite; // for apt, with its components
+    struct origin origin;
+};
+
 struct build_root {
     const char *name, *summary;
     strings etc;  // patterns for the parts of /etc that builds see
     strings base; // system names that every build has
     VECTOR(struct system_need) provides;
+
+    enum root_kind kind;
+    struct origin origin; // of the word that set `kind`
+    const char *dist;     // "el9"; NULL for the host
+    struct source tarball;
+    const char *release; // mmdebstrap's suite, or dnf's releasever
+    VECTOR(struct root_repository) repositories;
+    strings packages; // system names, or the distribution's own
+
+    const char *folder;   // "/" for the host; NULL while a pinned root is not on this host
+    const char *identity; // a hash of what a pinned root holds, or else of its description
+    unsigned user;        // whom root's builds run as; 0 for nobody
 };
 
+const char *dist_family(const char *dist); // NULL if it names no known distribution
 // The recipe's own description if it gives one, else the root's; else the bare need, whose name
 // is then taken to be its package's.
 const struct system_need *root_describe(const struct build_root *root,

@@ -290,3 +290,12 @@ bool settings_on(settings list, const char *name)
     const struct setting *setting = settings_find(list, name);
     return setting && setting->on;
 }
+
+void spec_drop_feature(struct arena *arena, struct spec *spec, const char *name)
+{
+    settings kept = {0};
+    FOR_EACH (feature, spec->features)
+        if (!text_equal(feature->name, name))
+            PUSH(arena, kept, *feature);
+    spec->features = kept;
+}

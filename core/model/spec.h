@@ -33,3 +33,4 @@ bool settings_on(settings list, const char *name);
 
 // Of a package, feature or variant: letters, digits, '_' and '-', with a letter first.
 bool name_is_valid(const char *name);
+void spec_drop_feature(struct arena *arena, struct spec *spec, const char *name);

@@ -94,6 +94,12 @@ static void forget_deleted(struct arena *arena, const char *folder, struct manif
     }
 }
 
+static bool has_files(struct arena *arena, const struct manifest *manifest, strings files)
+{
+    return text_equal(strings_join(arena, files, "/"),
+                      strings_join(arena, manifest_files(arena, manifest), "/"));
+}
+
 static bool index_is_current(struct arena *arena, const struct repository *repository,
                              strings files)
 {
@@ -104,13 +110,11 @@ static bool index_is_current(struct arena *arena, const struct repository *repos
     FOR_EACH (name, present->metadata)
         if (!path_exists(path_join(arena, repodata, *name)))
             return false;
-    return digest && text_equal(digest, present->index_digest) &&
-           text_equal(strings_join(arena, files, "/"),
-                      strings_join(arena, manifest_files(arena, present), "/"));
+    return digest && text_equal(digest, present->index_digest) && has_files(arena, present, files);
 }
 
-static bool run_createrepo(struct arena *arena, const char *folder, const char *draft,
-                           const struct manifest *manifest, struct error *error)
+bool repository_index(struct arena *arena, const char *folder, const char *draft,
+                      const struct manifest *manifest, struct error *error)
 {
     const char *list = path_join(arena, draft, "packages");
     struct process process = {0};
@@ -163,6 +167,14 @@ static void remove_outdated(struct arena *arena, const struct repository *reposi
             unlink(path_join(arena, repodata, *name));
 }
 
+// A run was stopped after it had written the manifest, and before it switched to the new index.
+static bool is_unfinished(struct arena *arena, const struct repository *repository,
+                          const struct manifest *manifest, arrivals files)
+{
+    return !files.count && text_equal(manifest->signer, repository->manifest.signer) &&
+           has_files(arena, &repository->manifest, manifest_files(arena, manifest));
+}
+
 static bool publish_through(struct arena *arena, const struct repository *repository,
                             struct edition *edition, arrivals files, const char *draft,
                             struct error *error)
@@ -173,13 +185,15 @@ static bool publish_through(struct arena *arena, const struct repository *reposi
     FOR_EACH (bundle, edition->bundles)
         if ((*bundle)->date > manifest->revision)
             manifest->revision = (*bundle)->date;
+    if (is_unfinished(arena, repository, manifest, files))
+        manifest->revision = repository->manifest.revision;
     FOR_EACH (package, manifest->packages)
         if (!package->revision)
             package->revision = manifest->revision;
     if (!bring_in(arena, repository, manifest, files, draft, error))
         return false;
     forget_deleted(arena, repository->folder, manifest);
-    if (!run_createrepo(arena, repository->folder, draft, manifest, error) ||
+    if (!repository_index(arena, repository->folder, draft, manifest, error) ||
         !switch_index(arena, repository->folder, draft, manifest, error))
         return false;
     remove_outdated(arena, repository, manifest);
@@ -211,8 +225,7 @@ bool repository_publish(struct arena *arena, const struct repository *repository
     const char *draft = path_join(arena, folder, ".draft");
     bool published = tree_remove(draft, error) && folder_create(draft, error) &&
                      publish_through(arena, repository, edition, files, draft, error);
-    AUTO_ERROR struct error ignored = {0};
-    tree_remove(draft, &ignored);
+    tree_discard(draft);
     return published;
 }
 

@@ -19,3 +19,6 @@ bool repository_publish(struct arena *arena, const struct repository *repository
 bool repository_describe(struct arena *arena, const struct repository *repository,
                          const struct manifest *manifest, const char *lock_text,
                          struct error *error);
+// Writes draft/repodata for the manifest's files, which are in `folder`.
+bool repository_index(struct arena *arena, const char *folder, const char *draft,
+                      const struct manifest *manifest, struct error *error);

@@ -62,9 +62,10 @@ static bool run_in(struct arena *arena, const struct plan *plan, const struct bu
         PUSH(arena, sandbox.mounts, {bundle->job->tree, "/build/tree", false});
     PUSH(arena, sandbox.mounts, {work, "/build/work", true});
     PUSH(arena, sandbox.environment, text_format(arena, "SOURCE_DATE_EPOCH=%lld", bundle->date));
+    strings_add_all(arena, &sandbox.environment, plan->disguise);
     struct process_result result;
     const char *out = path_join(arena, work, "out");
-    if ((plan->isolated && !sandbox_lend(work, error)) ||
+    if ((plan->isolated && !sandbox_lend(plan->root, work, error)) ||
         !sandbox_run_script(arena, &sandbox, script, &result, error) ||
         !sandbox_reclaim(out, error))
         return false;
@@ -111,7 +112,6 @@ bool rpmbuild_run(struct arena *arena, const struct plan *plan, const struct bun
     bool made = write_inputs(arena, plan, bundle, work, error) &&
                 run_in(arena, plan, bundle, work, error) &&
                 store_commit(path_join(arena, work, "out"), entry, error);
-    AUTO_ERROR struct error ignored = {0};
-    tree_remove(work, &ignored);
+    tree_discard(work);
     return made;
 }

@@ -45,9 +45,10 @@ static const char *build_key(const struct planner *planner, const struct plan *p
     hash_list(&text, "variable", job->environment);
     FOR_EACH (dependency, closure)
         hash_field(&text, "dependency", plan->jobs[node_as_compiled(*dependency)->index]->key);
-    hash_list(&text, "system",
-              system_versions(arena, planner->installed,
-                              needs_packages(arena, job->system, node->target)));
+    hash_field(&text, "root", plan->root->identity);
+    hash_list(
+        &text, "system",
+        system_versions(planner->installed, needs_packages(arena, job->system, node->target)));
     return hash_text(planner->arena, buffer_text(&text));
 }
 
@@ -136,7 +137,9 @@ bool planner_run(const struct planner *planner, node_list nodes, struct plan *pl
     FOR_EACH (node, nodes) {
         struct job *job = plan->jobs[(*node)->index] = NEW(planner->arena, struct job);
         job->node = *node;
-        if ((*node)->external)
+        if (planner->provisional && (*node)->external && !(*node)->external->found_in)
+            job->key = node_text(planner->arena, *node);
+        else if ((*node)->external)
             job->key = external_fingerprint(planner->arena, (*node)->external, plan->home, error);
         if ((*node)->external ? !job->key : !plan_build(planner, plan, job, error))
             return false;

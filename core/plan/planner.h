@@ -9,6 +9,7 @@ struct planner {
     struct catalog *catalog;
     const struct system_packages *installed;
     const struct chosen_source *sources; // by node index
+    bool provisional; // the plan is only to be counted, so externals need not be on this host
 };
 
 // Fills in plan->jobs for `nodes`, which hold all that they depend on, dependencies first.

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LARGEST_FILE = 1 << 20, DEEPEST_EXTENDS = 16 };
+enum { LARGEST_FILE = 1 << 20 };
 
 struct catalog *catalog_open(struct arena *arena, const char *share, struct error *error)
 {
@@ -30,12 +30,10 @@ void catalog_close(struct catalog *catalog)
 bool catalog_add_folder(struct catalog *catalog, const char *path, const char *shown,
                         struct error *error)
 {
-    struct stat added, known;
-    if (stat(path, &added) != 0 || !S_ISDIR(added.st_mode))
+    if (!path_is_folder(path))
         return error_set(error, ERROR_INPUT, "there is no recipe folder %s", shown);
     FOR_EACH (folder, catalog->folders)
-        if (stat(folder->path, &known) == 0 && known.st_dev == added.st_dev &&
-            known.st_ino == added.st_ino)
+        if (path_is_same(folder->path, path))
             return true;
     struct folder *last = &catalog->folders.items[catalog->folders.count - 1], bundled = *last;
     // Origins tell files apart by the name shown.
@@ -62,7 +60,7 @@ strings catalog_paths(const struct catalog *catalog)
     return paths;
 }
 
-static void add_names(struct arena *arena, const char *folder, struct map *seen, strings *names)
+void catalog_add_names(struct arena *arena, const char *folder, struct map *seen, strings *names)
 {
     strings files = folder_names(arena, folder);
     FOR_EACH (file, files) {
@@ -80,14 +78,19 @@ static strings names_below(const struct catalog *catalog, const char *below)
     strings names = {0};
     struct map seen = {0};
     FOR_EACH (folder, catalog->folders)
-        add_names(catalog->arena, path_join(catalog->arena, folder->path, below), &seen, &names);
+        catalog_add_names(catalog->arena, path_join(catalog->arena, folder->path, below), &seen,
+                          &names);
     strings_sort(&names);
     return names;
 }
 
 strings catalog_recipe_names(const struct catalog *catalog)
 {
-    return names_below(catalog, "");
+    strings names = names_below(catalog, ""), recipes = {0};
+    FOR_EACH (name, names)
+        if (!text_equal(*name, MATRIX_NAME))
+            PUSH(catalog->arena, recipes, *name);
+    return recipes;
 }
 
 strings catalog_variant_names(const struct catalog *catalog)
@@ -120,9 +123,8 @@ bool catalog_has_recipe(const struct catalog *catalog, const char *name)
                                               text_format(catalog->arena, "%s.lua", name));
 }
 
-// Leaves the file's declarations on Lua's stack.
-static bool run_file(struct catalog *catalog, const char *kind, const struct folder *folder,
-                     const char *file, struct error *error)
+bool catalog_run_file(struct catalog *catalog, const char *kind, const struct folder *folder,
+                      const char *file, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
     const char *path = path_join(arena, folder->path, file),
@@ -139,8 +141,8 @@ static bool run_file(struct catalog *catalog, const char *kind, const struct fol
     return script_call(&catalog->script, 4, (struct origin){shown, 1}, error);
 }
 
-static bool read_and_pop(struct catalog *catalog, declaration_reader *read, void *context,
-                         struct error *error)
+bool catalog_read_and_pop(struct catalog *catalog, declaration_reader *read, void *context,
+                          struct error *error)
 {
     bool good = declarations_read(&catalog->script, read, context, error);
     lua_pop(catalog->script.lua, 1);
@@ -166,7 +168,7 @@ static bool apply_amendments(struct catalog *catalog, amendment_list amendments,
         lua_pushstring(catalog->script.lua, "recipe");
         lua_rawgeti(catalog->script.lua, LUA_REGISTRYINDEX, amendment->function);
         if (!script_call(&catalog->script, 2, amendment->origin, error) ||
-            !read_and_pop(catalog, read_recipe_word, recipe, error))
+            !catalog_read_and_pop(catalog, read_recipe_word, recipe, error))
             return false;
     }
     return true;
@@ -196,8 +198,8 @@ static bool load_recipe(struct catalog *catalog, const struct folder *folder, co
 {
     struct recipe_file read = {.recipe = recipe};
     recipe->file = path_join(catalog->arena, folder->shown, file);
-    if (!run_file(catalog, "recipe", folder, file, error) ||
-        !read_and_pop(catalog, read_recipe_file_word, &read, error))
+    if (!catalog_run_file(catalog, "recipe", folder, file, error) ||
+        !catalog_read_and_pop(catalog, read_recipe_file_word, &read, error))
         return false;
     if (!read.amendments.count)
         return true;
@@ -297,7 +299,7 @@ static bool load_variant(struct variant_file file, struct origin wanted_at, stru
                             *hint ? hint : "; there are ",
                             *hint ? "" : strings_join(catalog->arena, names, ", "));
     }
-    if (!run_file(catalog, "variant", file.folder, path, error))
+    if (!catalog_run_file(catalog, "variant", file.folder, path, error))
         return false;
     bool good = declarations_read(&catalog->script, read_extends, &file, error) &&
                 declarations_read(&catalog->script, read_variant_file_word, &file, error);
@@ -320,23 +322,4 @@ bool catalog_variant(struct catalog *catalog, const char *name, struct request *
     if (was_amended || catalog->amendments.count)
         catalog->recipes = (struct map){0};
     return good;
-}
-
-const struct build_root *catalog_sandbox(struct catalog *catalog, const char *name,
-                                         struct error *error)
-{
-    struct arena *arena = catalog->arena;
-    struct folder folder = {path_join(arena, catalog->share, "sandboxes"), "sandboxes"};
-    strings names = {0};
-    add_names(arena, folder.path, &(struct map){0}, &names);
-    if (!strings_have(names, name)) {
-        error_set(error, ERROR_INPUT, "there is no sandbox '%s'; choose from: %s", name,
-                  strings_join(arena, names, ", "));
-        return NULL;
-    }
-    struct build_root *root = NEW(arena, struct build_root);
-    root->name = name;
-    bool good = run_file(catalog, "sandbox", &folder, text_format(arena, "%s.lua", name), error) &&
-                read_and_pop(catalog, read_sandbox_word, root, error);
-    return good ? root : NULL;
 }

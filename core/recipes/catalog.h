@@ -1,6 +1,7 @@
 // The recipes, variants and sandboxes that a run can use. A file is read when first asked for.
 #pragma once
 
+#include "model/matrix.h"
 #include "model/plan.h"
 
 struct catalog;
@@ -22,11 +23,14 @@ bool catalog_has_recipe(const struct catalog *catalog, const char *name);
 // until another variant is read.
 bool catalog_variant(struct catalog *catalog, const char *name, struct request *request,
                      struct error *error);
-const struct build_root *catalog_sandbox(struct catalog *catalog, const char *name,
-                                         struct error *error);
+struct build_root *catalog_sandbox(struct catalog *catalog, const char *name, struct error *error);
+// With a NULL path it is ./matrix.lua, or else the first that a recipe folder has.
+bool catalog_matrix(struct catalog *catalog, const char *path, struct matrix *matrix,
+                    struct error *error);
 
 strings catalog_recipe_names(const struct catalog *catalog); // sorted
 strings catalog_variant_names(const struct catalog *catalog);
+strings catalog_sandbox_names(const struct catalog *catalog);
 strings catalog_amended_names(const struct catalog *catalog); // by the variant last read
 
 // Runs the recipe's build(b), which finds `arguments` in b:autotools and b:cmake.

@@ -2,8 +2,13 @@
 #pragma once
 
 #include "recipes/catalog.h"
+#include "recipes/declaration.h"
 #include "recipes/script.h"
 #include "util/map.h"
+
+#define MATRIX_NAME "matrix" // among the recipes, but not one
+
+enum { DEEPEST_EXTENDS = 16 };
 
 struct folder {
     const char *path;  // absolute
@@ -25,3 +30,11 @@ struct catalog {
     struct map recipes;
     amendment_list amendments; // the variant's
 };
+
+// Adds NAME for each NAME.lua in the folder that is not yet in `seen`.
+void catalog_add_names(struct arena *arena, const char *folder, struct map *seen, strings *names);
+// Leaves the file's declarations on Lua's stack.
+bool catalog_run_file(struct catalog *catalog, const char *kind, const struct folder *folder,
+                      const char *file, struct error *error);
+bool catalog_read_and_pop(struct catalog *catalog, declaration_reader *read, void *context,
+                          struct error *error);

@@ -19,3 +19,4 @@ bool read_package_setting(struct declaration *declaration, struct request *reque
 bool read_release(struct declaration *declaration, struct recipe *recipe);
 // Once the recipe and its amendments are read: sorts it, and checks its parts against each other.
 bool recipe_finish(struct recipe *recipe, struct error *error);
+bool sandbox_finish(struct build_root *root, struct error *error); // the same for a sandbox

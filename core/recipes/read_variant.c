@@ -5,31 +5,6 @@
 
 #include <string.h>
 
-static void drop_feature(struct arena *arena, struct spec *spec, const char *name)
-{
-    settings kept = {0};
-    FOR_EACH (feature, spec->features)
-        if (!text_equal(feature->name, name))
-            PUSH(arena, kept, *feature);
-    spec->features = kept;
-}
-
-// Takes from an inherited wish what `spec` says anew: its range, and the features that it names.
-static void override(struct declaration *it, wish_list *wishes, const struct spec *spec)
-{
-    FOR_EACH (wish, *wishes) {
-        if (!text_equal(wish->spec.name, spec->name) ||
-            text_equal(wish->origin.file, it->origin.file))
-            continue;
-        if (*spec->range_text) {
-            wish->spec.range = range_any();
-            wish->spec.range_text = "";
-        }
-        FOR_EACH (feature, spec->features)
-            drop_feature(it->arena, &wish->spec, feature->name);
-    }
-}
-
 static void override_without(struct declaration *it, wish_list *without, const char *root)
 {
     size_t kept = 0;
@@ -45,8 +20,7 @@ static bool read_specs(struct declaration *it, struct request *request, wish_lis
         struct wish wish = {.origin = it->origin};
         if (!declared_spec(it, *text, &wish.spec))
             return false;
-        override(it, &request->roots, &wish.spec);
-        override(it, &request->constraints, &wish.spec);
+        request_override(it->arena, request, &wish.spec, it->origin);
         if (into == &request->roots)
             override_without(it, &request->without, wish.spec.name);
         PUSH(it->arena, *into, wish);
@@ -62,7 +36,7 @@ static void override_switch(struct declaration *it, wish_list *wishes, const cha
         bool inherited = !text_equal(wish->origin.file, it->origin.file);
         const struct setting *feature = settings_find(wish->spec.features, name);
         if (inherited && feature && feature->on != on)
-            drop_feature(it->arena, &wish->spec, name);
+            spec_drop_feature(it->arena, &wish->spec, name);
         if (!inherited || on || !text_equal(wish->spec.name, name))
             wishes->items[kept++] = *wish;
     }

@@ -35,27 +35,34 @@ static void add_file(struct launch *launch, const char *path, const char *text)
     PUSH(launch->arena, launch->arguments, path);
 }
 
+static void add_read_only(struct launch *launch, const char *source, const char *target)
+{
+    if (path_exists(source))
+        STRINGS_ADD(launch->arena, &launch->arguments, "--ro-bind",
+                    handover_add(launch->arena, &launch->handover, source), target);
+}
+
 static void add_root(struct launch *launch, const struct build_root *root, const char *usr)
 {
     struct arena *arena = launch->arena;
     strings *arguments = &launch->arguments;
-    STRINGS_ADD(arena, arguments, "--ro-bind", usr, "/usr", "--tmpfs", "/usr/local", "--dev",
-                "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--dir", "/var", "--symlink", "/tmp",
-                "/var/tmp");
+    add_read_only(launch, usr, "/usr");
+    STRINGS_ADD(arena, arguments, "--tmpfs", "/usr/local", "--dev", "/dev", "--proc", "/proc",
+                "--tmpfs", "/tmp", "--dir", "/var", "--symlink", "/tmp", "/var/tmp");
     static const char *const tops[] = {"/bin", "/sbin", "/lib", "/lib64"};
     for (size_t i = 0; i < COUNT_OF(tops); i++) {
         char link[PATH_MAX] = "";
-        if (readlink(tops[i], link, sizeof link - 1) > 0)
+        const char *source = path_join(arena, root->folder, tops[i] + 1);
+        if (readlink(source, link, sizeof link - 1) > 0)
             STRINGS_ADD(arena, arguments, "--symlink", text_copy(arena, link), tops[i]);
         else
-            STRINGS_ADD(arena, arguments, "--ro-bind-try", tops[i], tops[i]);
+            add_read_only(launch, source, tops[i]);
     }
-    strings names = folder_names(arena, "/etc");
-    FOR_EACH (name, names) {
-        const char *path = path_join(arena, "/etc", *name);
+    const char *etc = path_join(arena, root->folder, "etc");
+    strings names = folder_names(arena, etc);
+    FOR_EACH (name, names)
         if (path_matches_any(root->etc, *name))
-            STRINGS_ADD(arena, arguments, "--ro-bind-try", path, path);
-    }
+            add_read_only(launch, path_join(arena, etc, *name), path_join(arena, "/etc", *name));
     add_file(launch, "/etc/passwd", "root:x:0:0::/:/bin/sh\nbuilder:x:1000:1000::/tmp:/bin/sh\n");
     add_file(launch, "/etc/group", "root:x:0:\nbuilder:x:1000:\n");
     add_file(launch, "/etc/hosts", "127.0.0.1 localhost hpcbuild\n");
@@ -106,10 +113,10 @@ static bool refuse(struct arena *arena, const struct process *process,
 bool bubblewrap_run(struct arena *arena, const struct sandbox *sandbox, struct process process,
                     struct process_result *result, struct error *error)
 {
-    struct launch launch = {.arena = arena};
+    struct launch launch = {.arena = arena, .handover.user = sandbox->root->user};
     mount_list mounts = sandbox->mounts;
     const char *links;
-    if (!merged_usr_make(arena, "/usr", &mounts, &links, error))
+    if (!merged_usr_make(arena, sandbox->root->folder, &mounts, &links, error))
         return false;
     STRINGS_ADD(arena, &launch.arguments, "bwrap", "--unshare-all", "--unshare-user",
                 "--die-with-parent", "--uid", "1000", "--gid", "1000", "--hostname", "hpcbuild");
@@ -117,7 +124,8 @@ bool bubblewrap_run(struct arena *arena, const struct sandbox *sandbox, struct p
     if (!sandbox->interactive)
         STRINGS_ADD(arena, &launch.arguments, "--new-session");
     int status = add_descriptor(&launch, "--json-status-fd", "");
-    add_root(&launch, sandbox->root, links ? links : "/usr");
+    add_root(&launch, sandbox->root,
+             links ? links : path_join(arena, sandbox->root->folder, "usr"));
     add_mounts(&launch, mounts);
     STRINGS_ADD(arena, &launch.arguments, "--remount-ro", "/usr/local", "--remount-ro", "/",
                 "--chdir", process.folder, "--");
@@ -132,9 +140,8 @@ bool bubblewrap_run(struct arena *arena, const struct sandbox *sandbox, struct p
         fd_read_all(status, &report);
     FOR_EACH (fd, launch.descriptors)
         fd_cleanup(fd);
-    AUTO_ERROR struct error ignored = {0};
     if (links)
-        tree_remove(links, &ignored);
+        tree_discard(links);
     // Its own failure and the command's both exit with 1, but only the second is reported.
     return started && (result->status != 1 || strstr(buffer_text(&report), "exit-code") ||
                        refuse(arena, &process, result, error));

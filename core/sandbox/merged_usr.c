@@ -42,7 +42,7 @@ static bool merge(struct arena *arena, mount_list layers, const char *links, con
     return true;
 }
 
-bool merged_usr_make(struct arena *arena, const char *base, mount_list *mounts, const char **links,
+bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts, const char **links,
                      struct error *error)
 {
     mount_list layers = {0}, others = {0};
@@ -56,7 +56,10 @@ bool merged_usr_make(struct arena *arena, const char *base, mount_list *mounts, 
     }
     if (!layers.count)
         return true;
-    PUSH(arena, layers, {base, "/.layers/root/usr", false});
+    PUSH(arena, layers, {path_join(arena, root, "usr"), "/.layers/root/usr", false});
+    // A pinned root's links are all relative, and may lead out of its /usr.
+    if (!text_equal(root, "/"))
+        PUSH(arena, others, {root, "/.layers/root", false});
     *links = folder_draft(arena, "/tmp", error);
     if (!*links)
         return false;

@@ -4,7 +4,7 @@
 
 #include "model/layout.h"
 
-// If any mount's target is /usr, replaces those mounts with the layers, `base` being the lowest.
+// If any mount's target is /usr, replaces those mounts with the layers, `root`'s being the lowest.
 // `*links` is then a new folder, for the caller to show as /usr and to remove; else NULL.
-bool merged_usr_make(struct arena *arena, const char *base, mount_list *mounts, const char **links,
+bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts, const char **links,
                      struct error *error);

@@ -64,7 +64,8 @@ bool handover_perform(const struct handover *handover, struct error *error)
         return true;
     if (handover->binds.count && !bind_within_reach(handover, error))
         return false;
-    return (setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0) ||
+    uid_t user = handover->user ? handover->user : NOBODY;
+    return (setgroups(0, NULL) == 0 && setgid(user) == 0 && setuid(user) == 0) ||
            error_errno(error, "cannot become the user nobody; run as an ordinary user instead");
 }
 
@@ -83,9 +84,9 @@ static bool change_owner(const char *folder, uid_t owner, struct error *error)
     return true;
 }
 
-bool sandbox_lend(const char *folder, struct error *error)
+bool sandbox_lend(const struct build_root *root, const char *folder, struct error *error)
 {
-    return change_owner(folder, NOBODY, error);
+    return change_owner(folder, root->user ? root->user : NOBODY, error);
 }
 
 bool sandbox_reclaim(const char *folder, struct error *error)

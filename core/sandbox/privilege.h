@@ -4,6 +4,7 @@
 #include "model/layout.h"
 
 struct handover {
+    unsigned user;              // 0 for nobody
     VECTOR(struct mount) binds; // from a folder that `nobody` cannot reach, to one that it can
 };
 

@@ -25,5 +25,5 @@ bool sandbox_run_script(struct arena *arena, const struct sandbox *sandbox, cons
                         struct process_result *result, struct error *error);
 
 // Started by root, commands run as another user. These pass a writable mount to it, and back.
-bool sandbox_lend(const char *folder, struct error *error);
+bool sandbox_lend(const struct build_root *root, const char *folder, struct error *error);
 bool sandbox_reclaim(const char *folder, struct error *error);

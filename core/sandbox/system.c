@@ -15,12 +15,17 @@ struct installed_package {
     const char *provides, *requirements; // lists with commas; '|' parts alternatives
 };
 
+typedef VECTOR(struct installed_package) package_list;
+
 struct system_packages {
-    struct map by_name; // and by all that a package provides
+    struct arena *arena;
+    package_list all;
+    struct map *closures; // what system_versions has answered
+    struct map by_name;   // and by all that a package provides
 };
 
 // One line a package, with a letter before each field so that none is empty.
-static strings query(struct arena *arena, const struct target *target)
+strings system_query(struct arena *arena, const struct target *target)
 {
     strings command = {0};
     if (text_equal(target->family, "debian"))
@@ -58,7 +63,8 @@ static const char *cached_listing(struct arena *arena, const struct target *targ
     const char *listing = file_read(arena, cache, NULL, &ignored);
     if (listing && *stamp != '\n' && text_starts(listing, stamp))
         return listing;
-    listing = process_output(arena, &(struct process){.arguments = query(arena, target)}, error);
+    listing =
+        process_output(arena, &(struct process){.arguments = system_query(arena, target)}, error);
     if (listing)
         file_write(cache, text_format(arena, "%s%s", stamp, listing), &ignored);
     return listing;
@@ -76,11 +82,15 @@ const struct system_packages *system_packages_read(struct arena *arena, const st
                                                    const char *home, struct error *error)
 {
     const char *listing = cached_listing(arena, target, home, error);
-    if (!listing)
-        return NULL;
+    return listing ? system_packages_parse(arena, listing) : NULL;
+}
+
+const struct system_packages *system_packages_parse(struct arena *arena, const char *its_output)
+{
     struct system_packages *installed = NEW(arena, struct system_packages);
-    VECTOR(struct installed_package) packages = {0};
-    strings lines = text_split(arena, listing, "\n");
+    package_list packages = {0};
+    installed->closures = NEW(arena, struct map);
+    strings lines = text_split(arena, its_output, "\n");
     strings_sort(&lines);
     FOR_EACH (line, lines) {
         strings fields = text_split(arena, *line, "\t");
@@ -100,7 +110,18 @@ const struct system_packages *system_packages_read(struct arena *arena, const st
                 map_put(arena, &installed->by_name, name, package);
         }
     }
+    installed->arena = arena;
+    installed->all = packages;
     return installed;
+}
+
+strings system_all_versions(struct arena *arena, const struct system_packages *installed)
+{
+    strings versions = {0};
+    FOR_EACH (package, installed->all)
+        if (!text_equal(package->name, "gpg-pubkey")) // rpm lists keys as packages
+            PUSH(arena, versions, text_format(arena, "%s %s", package->name, package->version));
+    return versions;
 }
 
 bool system_has(const struct system_packages *installed, const char *package)
@@ -121,10 +142,14 @@ first_installed(struct arena *arena, const struct system_packages *installed, co
     return NULL;
 }
 
-strings system_versions(struct arena *arena, const struct system_packages *installed,
-                        strings packages)
+strings system_versions(const struct system_packages *installed, strings packages)
 {
     AUTO_ARENA struct arena *work = arena_new();
+    struct arena *arena = installed->arena;
+    const char *question = strings_join(work, packages, " ");
+    strings *answer = map_get(installed->closures, question);
+    if (answer)
+        return *answer;
     strings versions = {0}, wanted = {0};
     struct map seen = {0};
     strings_add_all(work, &wanted, packages);
@@ -137,5 +162,7 @@ strings system_versions(struct arena *arena, const struct system_packages *insta
         strings_add_all(work, &wanted, text_split(work, package->requirements, ","));
     }
     strings_sort(&versions);
-    return versions;
+    answer = NEW(arena, strings);
+    map_put(arena, installed->closures, text_copy(arena, question), answer);
+    return *answer = versions;
 }

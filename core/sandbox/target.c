@@ -1,6 +1,7 @@
 #include "sandbox/system.h"
 
 #include "util/file.h"
+#include "util/path.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -13,10 +14,11 @@ static const char *release_field(struct arena *arena, strings lines, const char 
     return "";
 }
 
-bool system_target(struct arena *arena, struct target *target, struct error *error)
+bool system_target(struct arena *arena, const char *root, struct target *target,
+                   struct error *error)
 {
     struct utsname machine;
-    const char *release = file_read(arena, "/etc/os-release", NULL, error);
+    const char *release = file_read(arena, path_join(arena, root, "etc/os-release"), NULL, error);
     if (!release || uname(&machine) != 0)
         return false;
     strings lines = text_split(arena, release, "\n");
@@ -36,13 +38,17 @@ bool system_target(struct arena *arena, struct target *target, struct error *err
     // It goes into RPM's Release, which has no '-'.
     const char *dist = text_format(arena, "%s%.*s", text_replace(arena, name, "-", "_"),
                                    (int)strcspn(version, "."), version);
-    *target = (struct target){family, dist, text_copy(arena, machine.machine)};
+    *target = (struct target){family, dist, text_copy(arena, machine.machine), NULL};
     return true;
 }
 
 const char *system_install_command(struct arena *arena, const struct target *target,
                                    strings packages)
 {
+    if (target->root)
+        return text_format(arena,
+                           "in a sandbox of your own that extends this one: packages { \"%s\" }",
+                           strings_join(arena, packages, "\", \""));
     const char *tool = text_equal(target->family, "debian") ? "apt-get"
                        : text_equal(target->family, "suse") ? "zypper"
                                                             : "dnf";

@@ -39,17 +39,10 @@ static bool make_parents(struct arena *arena, int record, const char *path)
                                    mkdir(parent, 0755) == 0 && note(arena, record, parent));
 }
 
-static bool same_file(const char *left, const char *right)
-{
-    struct stat one, other;
-    return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool make_links(struct arena *arena, int record, mount_list mounts, struct error *error)
 {
     FOR_EACH (mount, mounts)
-        if (!same_file(mount->source, mount->target) &&
+        if (!path_is_same(mount->source, mount->target) &&
             (!make_parents(arena, record, mount->target) ||
              symlink(mount->source, mount->target) != 0 || !note(arena, record, mount->target)))
             return error_errno(error,

@@ -19,8 +19,7 @@ static const char apt_settings[] = "#clear APT::Update;\n"
                                    "Dir::Etc::SourceParts \"/dev/null\";\n"
                                    "Dir::State::status \"/dev/null\";\n";
 
-// The host's main Debian archive, as a sources.list line names it. NULL on failure.
-static const char *find_archive(struct arena *arena, struct error *error)
+const char *apt_archive(struct arena *arena, struct error *error)
 {
     // The recipe's checksum decides what is accepted, so a site's own mirror needs no key.
     const char *named = getenv("HPCBUILD_DEBIAN_MIRROR");
@@ -128,7 +127,7 @@ enum attempt apt_fetch(struct fetcher *fetcher, const struct source *source, con
                        const char **file, struct error *error)
 {
     struct arena *arena = fetcher->arena;
-    const char *archive = may_try(fetcher, source, error) ? find_archive(arena, error) : NULL;
+    const char *archive = may_try(fetcher, source, error) ? apt_archive(arena, error) : NULL;
     if (!archive)
         return ATTEMPT_MISSED;
     // With one suite in a state, a package's name alone means that suite's version.

@@ -7,3 +7,5 @@
 // source's checksum if there is one.
 enum attempt apt_fetch(struct fetcher *fetcher, const struct source *source, const char *folder,
                        const char **file, struct error *error);
+// The host's main Debian archive, as a sources.list line names it. NULL on failure.
+const char *apt_archive(struct arena *arena, struct error *error);

@@ -17,7 +17,7 @@ struct place {
     enum source_kind kind;
     const char *location;
     bool upstream;
-    const char *mirror; // the $HPCBUILD_MIRROR that it is in, or NULL
+    const char *mirror; // the one that it is in, or NULL
 };
 typedef VECTOR(struct place) place_list;
 
@@ -48,21 +48,34 @@ const char *search_misses(const struct search *search)
     return strings_join(search->fetcher->arena, search->misses, "");
 }
 
-// A mirror holds files named by digest, as the cache does, or by the names that upstream gave them.
-static bool add_mirror(struct arena *arena, const struct source *source, place_list *places,
-                       struct error *error)
+static enum source_kind mirror_kind(const char *mirror)
 {
-    const char *mirror = getenv("HPCBUILD_MIRROR");
-    if (!mirror || !*mirror)
-        return true;
-    enum source_kind kind = strstr(mirror, "://") ? SOURCE_URL : SOURCE_PATH;
-    if (kind == SOURCE_PATH && !path_is_folder(mirror))
-        return error_set(error, ERROR_INPUT, "HPCBUILD_MIRROR is %s, which is no folder or URL",
-                         mirror);
-    PUSH(arena, *places, {kind, path_join(arena, mirror, source_digest(source)), false, mirror});
-    const char *name = url_file_name(arena, source->location);
-    if (source->kind == SOURCE_URL && *name)
-        PUSH(arena, *places, {kind, path_join(arena, mirror, name), false, mirror});
+    return strstr(mirror, "://") ? SOURCE_URL : SOURCE_PATH;
+}
+
+static void add_in_mirror(struct arena *arena, const char *mirror, const char *name,
+                          place_list *places)
+{
+    PUSH(arena, *places, {mirror_kind(mirror), path_join(arena, mirror, name), false, mirror});
+}
+
+// A mirror holds files named by digest, as the cache does, or by the names that upstream gave them.
+static bool add_mirrors(const struct fetcher *fetcher, const struct source *source,
+                        place_list *places, struct error *error)
+{
+    struct arena *arena = fetcher->arena;
+    const char *name = source->kind == SOURCE_URL ? url_file_name(arena, source->location) : "";
+    FOR_EACH (mirror, fetcher->mirrors) {
+        if (mirror_kind(*mirror) == SOURCE_PATH && !path_is_folder(*mirror))
+            return error_set(error, ERROR_INPUT,
+                             "the mirror %s is no folder or URL; mend --mirror or HPCBUILD_MIRROR",
+                             *mirror);
+        add_in_mirror(arena, *mirror, source_digest(source), places);
+        if (*name)
+            add_in_mirror(arena, *mirror, name, places);
+    }
+    if (fetcher->share)
+        add_in_mirror(arena, fetcher->share, source_digest(source), places);
     return true;
 }
 
@@ -158,6 +171,13 @@ static enum attempt try_place(struct search *search, const struct source *source
     if (place->kind == SOURCE_APT)
         shown = text_format(arena, "%s, which now has %s", shown, path_name(file));
     bool checked = place->kind == SOURCE_GIT || check(search, source, shown, work, file, error);
+    if (!checked && place->mirror && place->mirror == search->fetcher->share) {
+        progress_report(search->fetcher->progress, PROGRESS_NOTE, "warning",
+                        "the cache's copy of %s is damaged, and is not used; delete %s",
+                        search->title, shown);
+        error_clear(error);
+        return ATTEMPT_MISSED;
+    }
     return checked && file_copy(file, cache_path(search->fetcher, source_digest(source)), error)
                ? ATTEMPT_DONE
                : ATTEMPT_STOPPED;
@@ -168,7 +188,7 @@ enum attempt cache_fill(struct search *search, const struct source *source, stru
     struct fetcher *fetcher = search->fetcher;
     struct arena *arena = fetcher->arena;
     place_list places = {0};
-    if (!add_mirror(arena, source, &places, error))
+    if (!add_mirrors(fetcher, source, &places, error))
         return ATTEMPT_STOPPED;
     add_own_places(arena, source, &places);
 
@@ -186,7 +206,6 @@ enum attempt cache_fill(struct search *search, const struct source *source, stru
     }
     fetcher->hurried = false;
     // This also clears what an interrupted run left.
-    AUTO_ERROR struct error leftover = {0};
-    tree_remove(partial, &leftover);
+    tree_discard(partial);
     return result;
 }

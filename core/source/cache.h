@@ -15,7 +15,7 @@ struct search {
 };
 
 const char *cache_path(const struct fetcher *fetcher, const char *digest);
-// Tries $HPCBUILD_MIRROR, then the source's own places. Only ATTEMPT_STOPPED sets the error.
+// Tries the mirrors, then the source's own places. Only ATTEMPT_STOPPED sets the error.
 enum attempt cache_fill(struct search *search, const struct source *source, struct error *error);
 
 // An error that names both sums. Returns false.

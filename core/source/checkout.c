@@ -3,6 +3,7 @@
 #include "source/cache.h"
 #include "source/git.h"
 #include "source/url.h"
+#include "store/usage.h"
 #include "util/path.h"
 
 static const char subject[] = "recipes";
@@ -23,7 +24,7 @@ const char *checkout_folder(struct fetcher *fetcher, const char *url, const char
                             struct error *error)
 {
     const char *folder = text_format(fetcher->arena, "%s/checkouts/%s", fetcher->home, commit);
-    if (path_is_folder(folder))
+    if (usage_take(fetcher->home, folder))
         return folder;
     struct fetcher allowed = *fetcher;
     allowed.distro_only = false;

@@ -5,7 +5,6 @@
 #include "util/path.h"
 #include "util/tree.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -53,6 +52,8 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 
 static int patience(const struct transfer *transfer)
 {
+    if (transfer->fetcher->patience)
+        return transfer->fetcher->patience;
     return transfer->fetcher->hurried && !transfer->answered ? HURRIED_SECONDS : SILENT_SECONDS;
 }
 
@@ -77,15 +78,28 @@ static int on_progress(void *context, curl_off_t total, curl_off_t done, curl_of
 }
 
 // libcurl reads http_proxy, https_proxy and no_proxy itself, and never redirects to file://.
-static void configure(CURL *curl, const char *url, struct transfer *transfer)
+CURL *download_handle(struct arena *arena, const char *url)
 {
-    curl_easy_setopt(curl, CURLOPT_URL, text_replace(transfer->fetcher->arena, url, " ", "%20"));
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        abort();
+    curl_easy_setopt(curl, CURLOPT_URL, text_replace(arena, url, " ", "%20"));
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "hpcbuild");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)(transfer->fetcher->hurried ? HURRIED_CONNECT_SECONDS : CONNECT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+    const char *authorities = getenv("SSL_CERT_FILE");
+    if (authorities && *authorities)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    return curl;
+}
+
+static void configure(CURL *curl, struct transfer *transfer)
+{
+    curl_easy_setopt(
+        curl, CURLOPT_CONNECTTIMEOUT,
+        (long)(transfer->fetcher->hurried ? HURRIED_CONNECT_SECONDS : CONNECT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
@@ -94,9 +108,6 @@ static void configure(CURL *curl, const char *url, struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    const char *authorities = getenv("SSL_CERT_FILE");
-    if (authorities && *authorities)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
 }
 
 enum fault { FAULT_ABSENT, FAULT_UNREACHABLE, FAULT_PASSING, FAULT_LASTING };
@@ -149,11 +160,11 @@ static const char *describe(CURLcode code, const struct transfer *transfer)
 }
 
 // Sets `again` if the fault may pass.
-static enum attempt transfer_once(CURL *curl, struct transfer *transfer, const char *url,
-                                  bool *again, struct error *error)
+static enum attempt transfer_once(CURL *curl, struct transfer *transfer, bool *again,
+                                  struct error *error)
 {
     struct fetcher *fetcher = transfer->fetcher;
-    configure(curl, url, transfer);
+    configure(curl, transfer);
     CURLcode code = curl_easy_perform(curl);
     if (code == CURLE_OK)
         return ATTEMPT_DONE;
@@ -182,11 +193,9 @@ static enum attempt transfer_with_retries(struct fetcher *fetcher, const char *s
         };
         if (transfer.fd < 0)
             return ATTEMPT_STOPPED;
-        CURL *curl = curl_easy_init();
-        if (!curl)
-            abort();
+        CURL *curl = download_handle(fetcher->arena, url);
         bool again = false;
-        enum attempt result = transfer_once(curl, &transfer, url, &again, error);
+        enum attempt result = transfer_once(curl, &transfer, &again, error);
         curl_easy_cleanup(curl);
         if (close(transfer.fd) != 0)
             return ATTEMPT_STOPPED;

@@ -10,14 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ENTRIES = 1000000, MOST_GIB = 16 };
+// A source may grow by MOST_RATIO, and by SLACK_MIB more. Each entry counts as a block on the disk.
+enum { MOST_GIB = 16, MOST_RATIO = 100, SLACK_MIB = 64, ENTRY_BYTES = 4096 };
 
 struct extraction {
     struct archive *reader, *writer;
     const char *folder; // with no links in it, since the writer refuses to go through one
-    long long entries, bytes;
+    long long bytes_left;
     struct error *error;
-    bool rpm;
+    bool installed; // else it is a source
 };
 
 static bool fail(const struct extraction *it, struct archive *culprit)
@@ -41,10 +42,21 @@ static const char *place_of(struct arena *arena, const struct extraction *it, co
 
 static bool within_limits(struct extraction *it, long long more_bytes)
 {
-    if (it->entries <= MOST_ENTRIES && more_bytes <= ((long long)MOST_GIB << 30) - it->bytes)
+    if (more_bytes <= it->bytes_left)
         return true;
-    return error_set(it->error, ERROR_FAILED, "it is over the limit of %d files or %d GiB",
-                     MOST_ENTRIES, MOST_GIB);
+    if (it->installed)
+        return error_set(it->error, ERROR_FAILED, "it is over the limit of %d GiB", MOST_GIB);
+    return error_set(it->error, ERROR_FAILED,
+                     "it is over the limit of %d MiB plus %d times its packed size, or %d GiB; if "
+                     "it is genuine, unpack it and give the folder as `path`",
+                     SLACK_MIB, MOST_RATIO, MOST_GIB);
+}
+
+static bool is_special(struct archive_entry *entry)
+{
+    mode_t type = archive_entry_filetype(entry);
+    return !archive_entry_hardlink(entry) && type != AE_IFREG && type != AE_IFDIR &&
+           type != AE_IFLNK;
 }
 
 // A new entry with only what a source needs: no owner, special bits, flags or ACL.
@@ -57,7 +69,7 @@ static bool describe_entry(struct arena *arena, const struct extraction *it,
     if (!path || (twin && !twin_path))
         return false;
     mode_t type = twin ? AE_IFREG : archive_entry_filetype(from);
-    if (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)
+    if (is_special(from))
         return error_set(it->error, ERROR_FAILED, "its entry '%s' is a device, pipe or socket",
                          name);
     if (type != AE_IFDIR && text_equal(path_absolute(arena, path), it->folder))
@@ -90,7 +102,7 @@ static bool copy_data(struct extraction *it)
             return status == ARCHIVE_EOF || fail(it, it->reader);
         if (!within_limits(it, (long long)length))
             return false;
-        it->bytes += (long long)length;
+        it->bytes_left -= (long long)length;
         if (archive_write_data_block(it->writer, bytes, length, offset) < 0)
             return fail(it, it->writer);
     }
@@ -98,9 +110,11 @@ static bool copy_data(struct extraction *it)
 
 static bool extract_entry(struct extraction *it, struct archive_entry *entry)
 {
+    if (it->installed && is_special(entry))
+        return true;
     AUTO_ARENA struct arena *arena = arena_new();
     struct archive_entry *plain = archive_entry_new();
-    it->entries++;
+    it->bytes_left -= ENTRY_BYTES;
     bool good = within_limits(it, archive_entry_size(entry)) &&
                 describe_entry(arena, it, entry, plain) &&
                 (archive_write_header(it->writer, plain) == ARCHIVE_OK || fail(it, it->writer)) &&
@@ -116,9 +130,9 @@ static bool extract_entries(struct extraction *it, const char *path)
     archive_read_support_filter_all(it->reader);
     archive_read_support_format_tar(it->reader);
     archive_read_support_format_zip(it->reader);
-    if (it->rpm)
+    if (it->installed)
         archive_read_support_format_cpio(it->reader);
-    archive_write_disk_set_options(it->writer, ARCHIVE_EXTRACT_TIME |
+    archive_write_disk_set_options(it->writer, ARCHIVE_EXTRACT_TIME | ARCHIVE_EXTRACT_PERM |
                                                    ARCHIVE_EXTRACT_SECURE_SYMLINKS |
                                                    ARCHIVE_EXTRACT_SECURE_NODOTDOT);
     if (archive_read_open_filename(it->reader, path, 65536) != ARCHIVE_OK) {
@@ -135,7 +149,39 @@ static bool extract_entries(struct extraction *it, const char *path)
     return status == ARCHIVE_EOF || fail(it, it->reader);
 }
 
-static bool extract_all(const char *path, const char *folder, bool rpm, struct error *error)
+static long long room_for(const char *path, bool installed)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    long long most = (long long)MOST_GIB << 30,
+              grown = (SLACK_MIB << 20) + status.st_size * MOST_RATIO;
+    return installed || grown > most ? most : grown;
+}
+
+// A build would otherwise read a file of its host as if it were part of the source.
+static bool links_stay_inside(const char *top, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    tree_entries entries = {0};
+    if (!tree_list(arena, top, &entries, error))
+        return false;
+    FOR_EACH (entry, entries) {
+        if (!entry->link)
+            continue;
+        char real[PATH_MAX];
+        const char *path = path_join(arena, top, entry->path),
+                   *target = path_join(arena, path_parent(arena, path), entry->link);
+        if (!path_below(path_absolute(arena, target), top) ||
+            (realpath(path, real) && !path_below(real, top)))
+            return error_set(error, ERROR_FAILED,
+                             "its link '%s' leads outside the source folder, to %s; unpack it, "
+                             "mend the link, and give the folder as `path`",
+                             entry->path, entry->link);
+    }
+    return true;
+}
+
+static bool extract_all(const char *path, const char *folder, bool installed, struct error *error)
 {
     char real[PATH_MAX];
     if (!folder_create(folder, error))
@@ -144,9 +190,10 @@ static bool extract_all(const char *path, const char *folder, bool rpm, struct e
         return error_errno(error, "cannot enter %s", folder);
     // libarchive converts names to the thread's locale.
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
-    struct extraction it = {archive_read_new(), archive_write_disk_new(), real, .error = error,
-                            .rpm = rpm};
-    bool good = extract_entries(&it, path);
+    struct extraction it = {
+        archive_read_new(), archive_write_disk_new(), real, room_for(path, installed), error,
+        installed};
+    bool good = extract_entries(&it, path) && (installed || links_stay_inside(real, error));
     archive_read_free(it.reader);
     archive_write_free(it.writer);
     uselocale(before);
@@ -170,7 +217,7 @@ const char *extract_archive(struct arena *arena, const char *archive, const char
     return folder;
 }
 
-bool extract_rpm(const char *path, const char *folder, struct error *error)
+bool extract_installed(const char *path, const char *folder, struct error *error)
 {
     return extract_all(path, folder, true, error) ||
            error_set(error, error->kind, "cannot unpack %s: %s", path, error->text);

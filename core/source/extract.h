@@ -7,4 +7,5 @@
 // Returns the archive's single top folder if it has one, else `folder`. NULL on failure.
 const char *extract_archive(struct arena *arena, const char *archive, const char *folder,
                             struct error *error);
-bool extract_rpm(const char *path, const char *folder, struct error *error); // its files
+// An RPM's files, a build root or a store entry. Links may lead anywhere, and devices are left out.
+bool extract_installed(const char *path, const char *folder, struct error *error);

@@ -19,4 +19,13 @@ bool pack_checkout(const char *pack, const char *commit, const char *scratch, co
                    struct error *error);
 // The commit that a folder in a checkout is at, with "+changes" if it differs from it; else NULL.
 const char *checkout_state(struct arena *arena, const char *folder);
+// Fills the new `folder` with the files at `revision` of the checkout that holds the working
+// folder. Returns that checkout's top; NULL on failure.
+const char *checkout_revision(struct arena *arena, const char *revision, const char *folder,
+                              struct error *error);
+// The files of a commit that `repository` has.
+struct git_repository;
+bool commit_checkout(struct git_repository *repository, const char *commit, const char *folder,
+                     struct error *error);
+
 bool libgit2_error(struct error *error); // libgit2's last message, as an ERROR_FAILED

@@ -83,8 +83,8 @@ static bool set_times(const char *folder, time_t time, struct error *error)
     return true;
 }
 
-static bool check_out(git_repository *repository, const char *commit, const char *folder,
-                      struct error *error)
+bool commit_checkout(git_repository *repository, const char *commit, const char *folder,
+                     struct error *error)
 {
     git_checkout_options options;
     git_checkout_init_options(&options, GIT_CHECKOUT_OPTIONS_VERSION);
@@ -109,7 +109,7 @@ bool pack_checkout(const char *pack, const char *commit, const char *scratch, co
     git_repository *repository = NULL;
     bool good = (git_repository_init(&repository, scratch, true) == 0 || libgit2_error(error)) &&
                 import_pack(repository, pack, error) && folder_create(folder, error) &&
-                check_out(repository, commit, folder, error);
+                commit_checkout(repository, commit, folder, error);
     git_repository_free(repository);
     git_libgit2_shutdown();
     return good;

@@ -1,6 +1,7 @@
 #include "source/git.h"
 
 #include "util/path.h"
+#include "util/tree.h"
 
 #include <git2.h>
 #include <limits.h>
@@ -37,4 +38,25 @@ const char *checkout_state(struct arena *arena, const char *folder)
     git_repository_free(repository);
     git_libgit2_shutdown();
     return state;
+}
+
+const char *checkout_revision(struct arena *arena, const char *revision, const char *folder,
+                              struct error *error)
+{
+    const char *top = NULL;
+    git_repository *repository = NULL;
+    git_object *commit = NULL;
+    git_libgit2_init();
+    if (git_repository_open_ext(&repository, ".", 0, NULL) != 0 ||
+        !git_repository_workdir(repository) ||
+        git_revparse_single(&commit, repository, text_format(arena, "%s^{commit}", revision)) != 0)
+        libgit2_error(error);
+    else if (folder_create(folder, error) &&
+             commit_checkout(repository, text_copy(arena, git_oid_tostr_s(git_object_id(commit))),
+                             folder, error))
+        top = path_absolute(arena, git_repository_workdir(repository));
+    git_object_free(commit);
+    git_repository_free(repository);
+    git_libgit2_shutdown();
+    return top;
 }

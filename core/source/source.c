@@ -2,6 +2,7 @@
 
 #include "source/cache.h"
 #include "source/url.h"
+#include "store/usage.h"
 #include "util/hash.h"
 #include "util/path.h"
 
@@ -69,7 +70,8 @@ static enum attempt take(struct search *search, const struct source *source,
         return take_in_place(search, source, chosen, error);
     const char *digest = source_digest(source);
     *chosen = (struct chosen_source){source, digest, cache_path(search->fetcher, digest)};
-    return path_exists(chosen->path) ? ATTEMPT_DONE : cache_fill(search, source, error);
+    return usage_take(search->fetcher->home, chosen->path) ? ATTEMPT_DONE
+                                                           : cache_fill(search, source, error);
 }
 
 static enum attempt take_first(struct search *search, source_list sources,
@@ -124,4 +126,29 @@ bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *
                         "using the fallback %s, whose bytes differ from upstream's%s",
                         source_text(arena, chosen->source), search_misses(&search));
     return true;
+}
+
+static const struct source *likeliest(const struct fetcher *fetcher, source_list sources)
+{
+    FOR_EACH (source, sources)
+        if (is_at_hand(fetcher, *source, source == sources.items))
+            return *source;
+    FOR_EACH (source, sources)
+        if (!fetcher->distro_only || url_is_local((*source)->location))
+            return *source;
+    return sources.items[0];
+}
+
+struct chosen_source source_foresee(const struct fetcher *fetcher, const struct release *release,
+                                    const char *locked)
+{
+    const struct source *source =
+        likeliest(fetcher, allowed_sources(fetcher->arena, release, locked));
+    AUTO_ERROR struct error absent = {0};
+    struct chosen_source chosen = {source, source_digest(source), source->location};
+    if (!chosen.digest)
+        chosen.digest = hash_tree(fetcher->arena, source->location, &absent);
+    if (chosen.digest)
+        chosen.source = first_with_digest(release, &chosen);
+    return chosen;
 }

@@ -11,6 +11,9 @@ struct fetcher {
     bool distro_only; // contact no upstream host
     bool refresh;     // look up recipe repositories' branches and tags, even if they are locked
     const struct progress *progress;
+    int patience;        // seconds that a server may be silent; 0 for the usual
+    strings mirrors;     // folders or URLs to try first
+    const char *share;   // one more, whose faults are only warnings; or NULL
     strings unreachable; // hosts that did not answer in this run
     strings apt_updated; // the private apt states that this run has refreshed
     bool hurried;        // there is another place to try, so a silent server gets less time
@@ -33,6 +36,9 @@ const char *source_text(struct arena *arena, const struct source *source); // fo
 bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *locked,
                   struct chosen_source *chosen, struct error *error);
 
+// What source_fetch would choose if every place answered. It downloads nothing.
+struct chosen_source source_foresee(const struct fetcher *fetcher, const struct release *release,
+                                    const char *locked);
 // Reads a file or folder that was fetched, and fails if it has changed since.
 bool source_check(const struct chosen_source *chosen, struct error *error);
 // Makes `folder`, which must not exist, hold the source: `inside` is applied and a single top

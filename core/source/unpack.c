@@ -114,8 +114,7 @@ bool source_unpack(const struct chosen_source *chosen, const char *folder, struc
         top = take_inside(arena, top, chosen->source->inside, work, error);
     bool good = top && level_modes(arena, top, error) &&
                 (rename(top, folder) == 0 || error_errno(error, "cannot create %s", folder));
-    AUTO_ERROR struct error leftover = {0};
-    tree_remove(work, &leftover);
+    tree_discard(work);
     return good || error_set(error, ERROR_FAILED, "cannot unpack %s: %s",
                              source_text(arena, chosen->source), error->text);
 }

@@ -35,8 +35,22 @@ const char *url_file_name(struct arena *arena, const char *url)
 
 const char *url_shown(struct arena *arena, const char *url)
 {
+    const char *plain = url_without_user(arena, url),
+               *query = strstr(plain, "://") ? strchr(plain, '?') : NULL;
+    return query ? text_format(arena, "%.*s?...", (int)(query - plain), plain) : plain;
+}
+
+const char *url_without_user(struct arena *arena, const char *url)
+{
     // An SSH user is no secret, and is part of the address.
     if (after_scheme(url) == url || text_starts(url, "ssh://"))
         return url;
     return text_format(arena, "%.*s%s", (int)(after_scheme(url) - url), url, after_user(url));
+}
+
+const char *url_hide_secrets(struct arena *arena, const char *text, const char *url)
+{
+    const char *user = after_scheme(url);
+    size_t length = (size_t)(after_user(url) - user);
+    return length ? text_replace(arena, text, text_slice(arena, user, length), "") : text;
 }

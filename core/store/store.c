@@ -1,19 +1,41 @@
 #include "store/store.h"
 
 #include "util/file.h"
+#include "util/hash.h"
+#include "util/json.h"
 #include "util/path.h"
 #include "util/tree.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-// A later layout takes another folder, so that releases can share one home.
-#define STORE_FORMAT "1"
+#define SEAL "seal"
+
+enum { FORMAT = 1 };
+
+bool store_check_format(const char *home, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error unwritable = {0}; // doctor explains that
+    const char *path = path_join(arena, home, "store/format.json");
+    json_auto_t *record = json_pack("{si}", "format", FORMAT);
+    if (!path_exists(path)) {
+        json_write(path, record, &unwritable);
+        return true;
+    }
+    json_auto_t *found = json_read_versioned(path, "store", FORMAT, error);
+    return found;
+}
+
+const char *store_shelf(struct arena *arena, const char *home, const char *shelf)
+{
+    return text_format(arena, "%s/store/" STORE_LAYOUT "/%s", home, shelf);
+}
 
 const char *store_path(struct arena *arena, const char *home, const char *shelf, const char *name,
                        const char *key)
 {
-    return text_format(arena, "%s/store/" STORE_FORMAT "/%s/%s-%.32s", home, shelf, name, key);
+    return text_format(arena, "%s/%s-%.32s", store_shelf(arena, home, shelf), name, key);
 }
 
 struct waiter {
@@ -41,8 +63,38 @@ const char *store_draft(struct arena *arena, const char *entry, struct error *er
     return folder_draft(arena, path_parent(arena, entry), error);
 }
 
+static const char *seal_of(struct arena *arena, const char *folder, const char *entry,
+                           struct error *error)
+{
+    const char *sum = hash_tree_without(arena, folder, SEAL, error);
+    return sum ? text_format(arena, "%s  %s\n", sum, path_name(entry)) : NULL;
+}
+
+bool store_is_whole(const char *folder, const char *entry)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error unreadable = {0};
+    const char *seal = file_read(arena, path_join(arena, folder, SEAL), NULL, &unreadable);
+    return seal && text_equal(seal, seal_of(arena, folder, entry, &unreadable));
+}
+
+const char *store_withdraw(struct arena *arena, const char *entry, struct error *error)
+{
+    const char *draft =
+        text_format(arena, "%s/.draft-%s", path_parent(arena, entry), path_name(entry));
+    tree_discard(draft);
+    if (rename(entry, draft) == 0 || errno == ENOENT)
+        return draft;
+    error_errno(error, "cannot remove %s", entry);
+    return NULL;
+}
+
 bool store_commit(const char *draft, const char *entry, struct error *error)
 {
+    AUTO_ARENA struct arena *arena = arena_new();
+    const char *seal = seal_of(arena, draft, entry, error);
+    if (!seal || !file_write(path_join(arena, draft, SEAL), seal, error))
+        return false;
     if (rename(draft, entry) == 0)
         return true;
     // Where locks do not work, another run may have been first. Its entry is as good.

@@ -46,6 +46,12 @@ const char *hash_file(struct arena *arena, const char *path, struct error *error
 
 const char *hash_tree(struct arena *arena, const char *top, struct error *error)
 {
+    return hash_tree_without(arena, top, ".git", error);
+}
+
+const char *hash_tree_without(struct arena *arena, const char *top, const char *left_out,
+                              struct error *error)
+{
     if (!path_is_folder(top))
         return hash_file(arena, top, error);
     AUTO_ARENA struct arena *scratch = arena_new();
@@ -54,7 +60,7 @@ const char *hash_tree(struct arena *arena, const char *top, struct error *error)
         return NULL;
     struct buffer listing = {.arena = scratch};
     FOR_EACH (entry, entries) {
-        if (path_below(entry->path, ".git"))
+        if (path_below(entry->path, left_out))
             continue;
         hash_field(&listing, "path", entry->path);
         hash_field(&listing, "link", entry->link);

@@ -7,6 +7,8 @@ const char *hash_text(struct arena *arena, const char *text);
 const char *hash_file(struct arena *arena, const char *path, struct error *error);
 // Of a file, or of a folder's names, contents, links and execute bits; `.git` is left out.
 const char *hash_tree(struct arena *arena, const char *top, struct error *error);
+const char *hash_tree_without(struct arena *arena, const char *top, const char *left_out,
+                              struct error *error);
 
 // Adds a labelled value to a text that is to be hashed, so that no two lists read alike.
 void hash_field(struct buffer *text, const char *label, const char *value);

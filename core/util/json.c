@@ -37,7 +37,7 @@ json_t *json_read_versioned(const char *path, const char *what, int format, stru
 
 const char *json_render(struct arena *arena, const json_t *value)
 {
-    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_SORT_KEYS);
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(7));
     if (!dumped)
         abort();
     const char *text = text_format(arena, "%s\n", dumped);

@@ -16,3 +16,4 @@ bool path_matches_any(strings patterns, const char *path);
 
 bool path_exists(const char *path); // follows links
 bool path_is_folder(const char *path);
+bool path_is_same(const char *one, const char *other); // both lead to one file

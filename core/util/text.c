@@ -225,3 +225,11 @@ const char *buffer_text(const struct buffer *buffer)
 {
     return buffer->data ? buffer->data : "";
 }
+
+const char *strings_shell_line(struct arena *arena, strings words)
+{
+    UNSHARE(arena, words);
+    FOR_EACH (word, words)
+        *word = text_shell_word(arena, *word);
+    return strings_join(arena, words, " ");
+}

@@ -26,6 +26,7 @@ typedef VECTOR(const char *) strings;
 // Splits at any of the separators, and drops empty parts.
 strings text_split(struct arena *arena, const char *text, const char *separators);
 char *strings_join(struct arena *arena, strings list, const char *separator);
+const char *strings_shell_line(struct arena *arena, strings words);
 bool strings_have(strings list, const char *text);
 void strings_add_once(struct arena *arena, strings *list, const char *text);
 void strings_add_all(struct arena *arena, strings *list, strings more);

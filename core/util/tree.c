@@ -103,3 +103,9 @@ bool tree_remove(const char *top, struct error *error)
     AUTO_ARENA struct arena *arena = arena_new();
     return remove_entry(arena, top, error);
 }
+
+void tree_discard(const char *top)
+{
+    AUTO_ERROR struct error ignored = {0};
+    tree_remove(top, &ignored);
+}

@@ -20,3 +20,4 @@ strings folder_names(struct arena *arena, const char *path); // sorted; none if 
 // Sorted by name at each level, a folder before what it holds.
 bool tree_list(struct arena *arena, const char *top, tree_entries *out, struct error *error);
 bool tree_remove(const char *top, struct error *error); // a missing one is fine
+void tree_discard(const char *top);                     // the same, for leftovers: it may fail

@@ -24,5 +24,6 @@ class Reference(Case):
         self.assertEqual(set(re.findall(r"^---@field (\w+)", text, re.M)), self.fields)
 
     def test_manual(self):
-        text = "".join(read("docs/%s.md" % page) for page in ("recipes", "variants", "network"))
+        pages = ("recipes", "variants", "network", "sandboxes", "ci")
+        text = "".join(read("docs/%s.md" % page) for page in pages)
         self.assertEqual((self.words | self.fields) - set(re.findall(r"`(\w+)[` ]", text)), set())

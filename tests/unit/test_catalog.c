@@ -146,7 +146,7 @@ static void reads_the_host_sandbox(void **state)
 static void records_steps(void **state)
 {
     struct scene *it = *state;
-    struct target target = {"el", "el9", "x86_64"};
+    struct target target = {"el", "el9", "x86_64", NULL};
     struct node node = {.id = "app",
                         .recipe = load_app(it),
                         .version = "2.1.0",

@@ -62,7 +62,7 @@ static int set_up(void **state)
     shell(it, build_script);
     mount_list mounts = {0};
     PUSH(arena, mounts, {it->folder, "/opt/x", false});
-    it->loader = loader_new(arena, mounts);
+    it->loader = loader_new(arena, "/", mounts);
     return 0;
 }
 

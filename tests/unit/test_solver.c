@@ -38,7 +38,7 @@ static void load(struct round *it, const char *folder)
 {
     struct arena *arena = it->arena;
     struct error error = {0};
-    it->request.target = (struct target){"el", "el9", "x86_64"};
+    it->request.target = (struct target){"el", "el9", "x86_64", NULL};
     put(it, folder, "variants/puzzle.lua", puzzle_variant(arena, &it->puzzle));
     for (int index = 0; index < it->puzzle.package_count; index++) {
         const struct puzzle_package *package = &it->puzzle.packages[index];

@@ -140,7 +140,7 @@ static void only_a_single_real_top_folder_is_stripped(void **state)
     struct bench *bench = *state;
     assert_true(unpack(bench, NULL, MEMBERS({.name = "src/a"}, {.name = "Makefile"})));
     assert_string_equal(names_out(bench), "Makefile src");
-    assert_true(unpack(bench, NULL, MEMBERS({"top", .link = bench->top})));
+    assert_true(unpack(bench, NULL, MEMBERS({"top", .link = "."})));
     assert_string_equal(names_out(bench), "top");
 }
 
@@ -148,7 +148,7 @@ static void inside_takes_a_folder_or_an_archive(void **state)
 {
     struct bench *bench = *state;
     const struct member *outer = MEMBERS({.name = "big/parts/net/src/a"}, {.name = "big/README"},
-                                         {"big/away", .link = bench->top});
+                                         {"big/away", .link = ".."});
     assert_true(unpack(bench, "parts/net", outer));
     assert_string_equal(names_out(bench), "src");
     assert_refused(bench, unpack(bench, "big/parts", outer), "holds README, away, parts");
@@ -171,6 +171,9 @@ static void bad_archives_are_refused_with_a_cause(void **state)
     assert_refused(bench, unpack(bench, NULL, MEMBERS({.name = absolute})), "outside");
     assert_refused(bench, unpack(bench, NULL, MEMBERS({"a", .twin = bench->archive})), "outside");
     assert_refused(bench, unpack(bench, NULL, MEMBERS({".", .link = bench->top})), "replace");
+    assert_refused(bench,
+                   unpack(bench, NULL, MEMBERS({"d/a", .link = ".."}, {"d/b", .link = "a/.."})),
+                   "leads outside");
     assert_refused(bench, unpack(bench, NULL, MEMBERS({"a", .mode = AE_IFIFO | 0644})), "pipe");
     assert_refused(bench,
                    unpack(bench, NULL, MEMBERS({"a", .link = bench->top}, {.name = "a/landed"})),

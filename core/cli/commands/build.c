@@ -31,9 +31,7 @@ static bool run(struct session *session, struct error *error)
         building_print_missing(session, &building.examination);
         return true;
     }
-    struct agenda agenda = {.arena = session->arena};
-    if (!building_plan(session, &building, error) || !building_list(&building, &agenda, error) ||
-        !building_schedule(session, &agenda, error))
+    if (!building_run(session, &building, error))
         return false;
     report(session, &building);
     return true;
@@ -43,7 +41,8 @@ const struct command command_build = {
     .name = "build",
     .arguments = "[SPEC...]",
     .summary = "build and audit a stack into the store",
-    .option_groups =
-        OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD | OPTIONS_JSON,
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD |
+                     OPTIONS_CACHE | OPTIONS_EXECUTOR | OPTIONS_JSON,
+    .works = true,
     .run = run,
 };

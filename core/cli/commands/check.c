@@ -55,16 +55,7 @@ static bool read_published(struct session *session, struct manifest *manifest, s
     if (session->options.words.count)
         return error_set(error, ERROR_INPUT,
                          "check tests a whole repository; write --variant NAME, and no SPEC");
-    if (!session_open(session, error))
-        return false;
-    const char *folder = published_folder(session);
-    return manifest_read(session->arena, path_join(session->arena, folder, MANIFEST_NAME), manifest,
-                         error) &&
-           (manifest->packages.count ||
-            error_set(error, ERROR_INPUT,
-                      "there is no repository in %s; publish it with `hpcbuild rpm`, or give the "
-                      "--variant, --out and --sandbox that it was made with",
-                      folder));
+    return session_open(session, error) && published_read(session, manifest, error);
 }
 
 static bool run(struct session *session, struct error *error)

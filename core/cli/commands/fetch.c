@@ -66,7 +66,8 @@ const struct command command_fetch = {
     .arguments = "[SPEC...]",
     .summary = "download and check a stack's sources, and pin them in the lock",
     .details = "To build with no network, copy the downloads folder and the lock there, name the\n"
-               "copied folder in HPCBUILD_MIRROR, and pass --offline.",
-    .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_JSON,
+               "copy with --mirror, and pass --offline.",
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_FETCH | OPTIONS_CACHE | OPTIONS_JSON,
+    .works = true,
     .run = run,
 };

@@ -28,6 +28,14 @@ static json_t *variant_entry(struct catalog *catalog, const char *name, struct e
     return entry;
 }
 
+static json_t *sandbox_entry(struct catalog *catalog, const char *name, struct error *error)
+{
+    json_t *entry = json_pack("{ss}", "name", name);
+    const struct build_root *root = catalog_sandbox(catalog, name, error);
+    json_set_text(entry, "summary", root ? root->summary : NULL);
+    return entry;
+}
+
 // A file that cannot be read keeps its entry, and hides no other.
 static json_t *entries(struct catalog *catalog, strings names,
                        json_t *(*describe)(struct catalog *, const char *, struct error *),
@@ -94,12 +102,15 @@ static bool run(struct session *session, struct error *error)
                         entries(catalog, catalog_recipe_names(catalog), package_entry, &all_read));
     json_object_set_new(report, "variants",
                         entries(catalog, catalog_variant_names(catalog), variant_entry, &all_read));
+    json_object_set_new(report, "sandboxes",
+                        entries(catalog, catalog_sandbox_names(catalog), sandbox_entry, &all_read));
     if (session->options.json) {
         session_print_json(session, json_incref(report));
         session->options.json = false; // the report is complete, with no "error" object after it
     } else {
         print_section(session->arena, report, "packages");
         print_section(session->arena, report, "variants");
+        print_section(session->arena, report, "sandboxes");
         printf("from %s\n", strings_join(session->arena, catalog_folders(catalog), ", "));
     }
     fflush(stdout);
@@ -109,7 +120,7 @@ static bool run(struct session *session, struct error *error)
 const struct command command_list = {
     .name = "list",
     .arguments = "",
-    .summary = "list the packages and variants",
+    .summary = "list the packages, variants and sandboxes",
     .option_groups = OPTIONS_CATALOG | OPTIONS_JSON,
     .run = run,
 };

@@ -55,7 +55,8 @@ static const char *recipe_text(struct arena *arena, const struct draft *draft)
         buffer_add(&out, "; see %s", lua_quoted(arena, survey->license_file));
     buffer_add(&out, "\n\nrelease \"%s\" {\n  %s = %s,\n  sha256 = \"%s\",\n", survey->version,
                draft->source.kind == SOURCE_URL ? "url" : "path",
-               lua_quoted(arena, url_shown(arena, draft->source.location)), draft->source.sha256);
+               lua_quoted(arena, url_without_user(arena, draft->source.location)),
+               draft->source.sha256);
     if (survey->date)
         buffer_add(&out, "  date = \"%s\",\n", survey->date);
     buffer_add(&out, "}\n\n-- Add what it needs: depends \"NAME >=1.2\" for a recipe, system "
@@ -101,7 +102,7 @@ static bool examine(struct session *session, const char *work, struct draft *dra
         return error_set(error, ERROR_FAILED,
                          "%s has no configure, configure.ac or CMakeLists.txt at its top; write "
                          "its recipe with b:sh, and sha256 = \"%s\"",
-                         url_shown(arena, url), draft->source.sha256);
+                         url_without_user(arena, url), draft->source.sha256);
     return file_copy(file, cache_path(&session->fetcher, draft->source.sha256), error);
 }
 
@@ -190,8 +191,7 @@ static bool run(struct session *session, struct error *error)
     if (!work)
         return false;
     bool good = examine(session, work, &draft, error);
-    AUTO_ERROR struct error leftover = {0};
-    tree_remove(work, &leftover);
+    tree_discard(work);
     if (!good || !settle_title(session, &draft.survey, error))
         return false;
     draft.path = path_join(arena, folder, text_format(arena, "%s.lua", draft.survey.name));
@@ -208,5 +208,6 @@ const struct command command_new = {
     .details = "URL may be a local file. The recipe goes into ./recipes, or the first --recipes\n"
                "folder, and never replaces one that is there.",
     .option_groups = OPTIONS_CATALOG | OPTIONS_NEW | OPTIONS_JSON,
+    .works = true,
     .run = run,
 };

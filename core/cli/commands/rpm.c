@@ -1,5 +1,6 @@
 #include "build/packaging.h"
 #include "cli/command.h"
+#include "cli/execution.h"
 #include "cli/publishing.h"
 #include "util/json.h"
 #include "util/path.h"
@@ -26,12 +27,13 @@ static void add_rpms(struct session *session, const struct publishing *publishin
 }
 
 static void report_json(struct session *session, const struct building *building,
-                        const struct publishing *publishing)
+                        const struct publishing *publishing, const struct agenda *agenda)
 {
     bundle_list bundles = publishing->edition.bundles;
     json_t *packages = json_array();
     json_t *report = json_pack("{s:s, s:b, s:o}", "variant", session->request.variant, "changed",
                                publishing->changed, "packages", packages);
+    json_object_set_new(report, "tasks", execution_json(agenda));
     json_set_text(report, "repository", publishing->repository.folder);
     FOR_EACH (node, building->examination.nodes) {
         json_t *package = building_json(session->arena, building, *node);
@@ -88,14 +90,14 @@ static bool run(struct session *session, struct error *error)
     struct agenda agenda = {.arena = session->arena};
     if (!building_plan(session, &building, error) ||
         !publishing_prepare(session, &building, &publishing, error) ||
-        !building_list(&building, &agenda, error))
+        !building_list(session, &building, &agenda, error))
         return false;
     packaging_tasks(&agenda, &building.plan, publishing.edition.bundles);
-    if (!building_schedule(session, &agenda, error) ||
+    if (!execution_run(session, &agenda, error) ||
         !publishing_run(session, &building, &publishing, error))
         return false;
     if (session->options.json)
-        report_json(session, &building, &publishing);
+        report_json(session, &building, &publishing, &agenda);
     else
         report_text(session, &publishing);
     return true;
@@ -106,6 +108,8 @@ const struct command command_rpm = {
     .arguments = "[SPEC...]",
     .summary = "build a stack, and publish its RPMs as a repository",
     .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD |
-                     OPTIONS_REPOSITORY | OPTIONS_PUBLISH | OPTIONS_JSON,
+                     OPTIONS_CACHE | OPTIONS_EXECUTOR | OPTIONS_REPOSITORY | OPTIONS_PUBLISH |
+                     OPTIONS_JSON,
+    .works = true,
     .run = run,
 };

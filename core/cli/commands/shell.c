@@ -1,6 +1,7 @@
 #include "build/shell.h"
 #include "cli/building.h"
 #include "cli/command.h"
+#include "cli/execution.h"
 
 static bool run(struct session *session, struct error *error)
 {
@@ -24,7 +25,8 @@ static bool run(struct session *session, struct error *error)
     building.plan.jobs[node->index] = NULL;
     int status = 0;
     struct agenda agenda = {.arena = session->arena};
-    return building_list(&building, &agenda, error) && building_schedule(session, &agenda, error) &&
+    return building_list(session, &building, &agenda, error) &&
+           execution_run(session, &agenda, error) &&
            shell_open(session->arena, &building.plan, job, &session->progress, &status, error) &&
            status == 0;
 }
@@ -35,6 +37,7 @@ const struct command command_shell = {
     .summary = "open a shell in a package's build sandbox",
     .details =
         "Its dependencies are built first. After a failed build, the tree is as that left it.",
-    .option_groups = OPTIONS_RESOLVE | OPTIONS_SANDBOX | OPTIONS_BUILD,
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_SANDBOX | OPTIONS_BUILD | OPTIONS_CACHE,
+    .works = true,
     .run = run,
 };

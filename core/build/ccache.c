@@ -1,0 +1,42 @@
+#include "build/ccache.h"
+
+#include "store/usage.h"
+#include "util/path.h"
+#include "util/tree.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool make_folder(struct arena *arena, const struct plan *plan, const char *folder,
+                        struct error *error)
+{
+    const char *bin = path_join(arena, folder, "bin");
+    strings compilers = text_split(arena, "cc c++ gcc g++", " ");
+    if (!folder_create(bin, error))
+        return false;
+    FOR_EACH (name, compilers)
+        if (symlink("/usr/bin/ccache", path_join(arena, bin, *name)) != 0 && errno != EEXIST)
+            return error_errno(error, "cannot write to %s", bin);
+    return !plan->isolated || sandbox_lend(plan->root, folder, error);
+}
+
+bool ccache_attach(struct arena *arena, const struct plan *plan, const struct job *job,
+                   struct sandbox *sandbox, struct sandbox *compiling, struct error *error)
+{
+    // One for each package, so that no recipe can change what another one compiles to.
+    const char *folder = text_format(arena, "%s/ccache/%s", plan->home, job->node->recipe->name);
+    if (!usage_take(plan->home, folder) && !make_folder(arena, plan, folder, error))
+        return false;
+    PUSH(arena, sandbox->mounts, {folder, "/ccache", true});
+    // CMake calls the compiler by its full path. Two roots' compilers may agree in size and date.
+    STRINGS_ADD(arena, &sandbox->environment, "CCACHE_DIR=/ccache/files",
+                "CCACHE_COMPILERCHECK=content", "CMAKE_C_COMPILER_LAUNCHER=ccache",
+                "CMAKE_CXX_COMPILER_LAUNCHER=ccache");
+    *compiling = *sandbox;
+    UNSHARE(arena, compiling->environment);
+    FOR_EACH (variable, compiling->environment)
+        if (text_starts(*variable, "PATH="))
+            *variable = text_format(arena, "PATH=/ccache/bin:%s", *variable + strlen("PATH="));
+    return true;
+}

@@ -1,0 +1,95 @@
+#include "cli/command.h"
+#include "store/collect.h"
+#include "store/store.h"
+#include "util/json.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct unit {
+    const char *spellings;
+    double factor;
+};
+
+static const struct unit ages[] = {
+    {"s", 1}, {"min", 60}, {"h hour hours", 3600}, {"d day days", 86400}, {"w week weeks", 604800},
+    {0}};
+static const struct unit sizes[] = {{"b", 1},
+                                    {"k kb kib", 0x1p10},
+                                    {"m mb mib", 0x1p20},
+                                    {"g gb gib", 0x1p30},
+                                    {"t tb tib", 0x1p40},
+                                    {0}};
+
+// No text gives -1. Only 0 may go without a unit.
+static bool read_amount(struct arena *arena, const char *text, const struct unit *units,
+                        double *amount)
+{
+    char *end;
+    *amount = text ? strtod(text, &end) : -1;
+    if (!text)
+        return true;
+    if (!isdigit((unsigned char)*text))
+        return false;
+    char *name = text_trim(arena, end);
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    for (; units->spellings; units++) {
+        if (strings_have(text_split(arena, units->spellings, " "), name)) {
+            *amount *= units->factor;
+            return true;
+        }
+    }
+    return !*name && *amount == 0;
+}
+
+static void report(struct session *session, const struct collection *it)
+{
+    if (session->options.json) {
+        session_print_json(session,
+                           json_pack("{so sI sI sI}", "removed", json_strings(it->removed), "freed",
+                                     (json_int_t)it->freed, "kept", (json_int_t)it->kept, "in_use",
+                                     (json_int_t)it->in_use));
+        return;
+    }
+    FOR_EACH (path, it->removed)
+        puts(*path);
+    printf("%s %.1f MiB, and %.1f MiB stay in %s\n", it->dry_run ? "this would free" : "freed",
+           (double)it->freed / 0x1p20, (double)it->kept / 0x1p20, session->home);
+    if (it->in_use)
+        printf("%.1f MiB of those stay because a running build may use them\n",
+               (double)it->in_use / 0x1p20);
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    const struct options *options = &session->options;
+    struct collection collection = {.downloads = options->downloads, .dry_run = options->dry_run};
+    if (options->words.count)
+        return error_set(error, ERROR_INPUT, "gc takes no names; see `hpcbuild gc --help`");
+    if (!read_amount(session->arena, options->older_than, ages, &collection.oldest))
+        return error_set(error, ERROR_INPUT,
+                         "--older-than takes a number with s, min, h, d or w, as in 30d, not '%s'",
+                         options->older_than);
+    if (!read_amount(session->arena, options->max_size, sizes, &collection.most_bytes))
+        return error_set(error, ERROR_INPUT,
+                         "--max-size takes a number with K, M, G or T, as in 50G, not '%s'",
+                         options->max_size);
+    if (!store_check_format(session->home, error) ||
+        !store_collect(session->arena, session->home, &collection, error))
+        return false;
+    report(session, &collection);
+    return true;
+}
+
+const struct command command_gc = {
+    .name = "gc",
+    .arguments = "",
+    .summary = "remove old builds, logs and build trees",
+    .details = "With no limit it removes only what interrupted runs left. It is safe beside\n"
+               "running builds, and touches no published repository.",
+    .option_groups = OPTIONS_GC | OPTIONS_DRY_RUN | OPTIONS_JSON,
+    .run = run,
+};

@@ -1,0 +1,165 @@
+#include "build/packaging.h"
+#include "cli/command.h"
+#include "cli/display.h"
+#include "cli/execution.h"
+#include "cli/published.h"
+#include "cli/publishing.h"
+#include "package/rpmbuild.h"
+#include "util/json.h"
+#include "util/path.h"
+#include "util/tree.h"
+#include "verify/compare.h"
+#include "verify/disguise.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SHOWN_FILES = 10 };
+
+// Gives each bundle the number that it was published under. With --only, dependencies may have
+// none.
+static bool find_published(struct session *session, const struct manifest *manifest,
+                           bundle_list all, bundle_list *published, struct error *error)
+{
+    strings only = session->options.only;
+    FOR_EACH (each, all) {
+        struct bundle *bundle = *each;
+        FOR_EACH (package, manifest->packages)
+            if (text_equal(package->name, bundle->name) && text_equal(package->key, bundle->key) &&
+                text_equal(package->version, bundle->version))
+                bundle->number = package->number;
+        if (bundle->number)
+            PUSH(session->arena, *published, bundle);
+        else if (!only.count || strings_have(only, bundle_subject(bundle)))
+            return error_set(
+                error, ERROR_FAILED,
+                "%s has no %s %s from today's recipes and system packages, so there is "
+                "nothing to compare; give the options that it was published with, or "
+                "run `hpcbuild rpm` first",
+                published_folder(session), bundle->name, bundle->version);
+    }
+    return true;
+}
+
+static bool rebuild(struct session *session, struct verification *verification, const char *home,
+                    strings *changed, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct building building = {0};
+    struct agenda agenda = {.arena = arena};
+    bundle_list all = {0}, bundles = {0};
+    if (!examination_make(session, &building.examination, error))
+        return false;
+    examination_require_packaging(session, &building.examination);
+    building.examination.home = home;
+    building.examination.scratch = path_join(
+        arena, session->options.scratch ? building.examination.scratch : home, "other trees");
+    if (!building_plan(session, &building, error) ||
+        !publishing_describe(session, &building, &all, error) ||
+        !find_published(session, verification->manifest, all, &bundles, error) ||
+        !building_list(session, &building, &agenda, error))
+        return false;
+    packaging_tasks(&agenda, &building.plan, bundles);
+    session->options.jobs = execution_jobs(session) + !session->options.jobs;
+    STRINGS_ADD(arena, changed, "an empty store at another path",
+                text_format(arena, "%d jobs", session->options.jobs));
+    strings_add_all(arena, changed, disguise_apply(arena, &building.plan, session->root));
+    if (!execution_run(session, &agenda, error))
+        return false;
+    FOR_EACH (bundle, bundles) {
+        const char *entry = rpmbuild_entry(arena, &building.plan, *bundle);
+        strings names = rpmbuild_files(arena, entry);
+        FOR_EACH (name, names)
+            if (!compare_rpm(verification, path_join(arena, entry, *name), error))
+                return false;
+    }
+    return compare_repodata(verification, error);
+}
+
+static void print_json(struct session *session, const struct verification *it, strings changed,
+                       size_t same)
+{
+    json_t *files = json_array();
+    FOR_EACH (comparison, it->comparisons) {
+        json_t *entry = json_pack("{ss sb s[]}", "file", comparison->file, "identical",
+                                  comparison->identical, "differences");
+        FOR_EACH (difference, comparison->differences) {
+            json_t *item = json_object();
+            json_set_text(item, "path", difference->path);
+            json_set_text(item, "cause", difference->cause);
+            json_array_append_new(json_object_get(entry, "differences"), item);
+        }
+        json_set_text(entry, "diffoscope", comparison->diffoscope);
+        json_array_append_new(files, entry);
+    }
+    session_print_json(session, json_pack("{sb so so}", "identical", same == it->comparisons.count,
+                                          "varied", json_strings(changed), "files", files));
+}
+
+static void print_text(struct arena *arena, const struct verification *it, strings changed,
+                       size_t same)
+{
+    printf("rebuilt with %s\n", strings_join(arena, changed, ", "));
+    FOR_EACH (comparison, it->comparisons) {
+        if (comparison->identical)
+            continue;
+        size_t count = comparison->differences.count;
+        printf("differs: %s\n", comparison->file);
+        for (size_t i = 0; i < count && i < SHOWN_FILES; i++)
+            printf("  %s: %s\n", comparison->differences.items[i].path,
+                   comparison->differences.items[i].cause);
+        if (count > SHOWN_FILES)
+            printf("  and %zu more files\n", count - SHOWN_FILES);
+        if (comparison->diffoscope)
+            printf("  diffoscope: %s\n", comparison->diffoscope);
+    }
+    printf("%zu of %zu files are identical%s\n", same, it->comparisons.count,
+           it->manifest->signer ? ", but for their signatures" : "");
+    if (path_exists(it->work))
+        printf("the rebuilt RPMs that differ are in %s\n", it->work);
+}
+
+static bool run(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct manifest manifest;
+    session->options.locked = session->options.variant || session->options.lock;
+    session->options.cache = NULL;
+    if (session->options.ccache || session->options.print_missing)
+        return error_set(error, ERROR_INPUT,
+                         "verify compiles everything afresh; drop --ccache and --print-missing");
+    if (!session_begin_work(session, error) || !session_open(session, error) ||
+        !published_read(session, &manifest, error) ||
+        !session_resolve(session, session->options.words, error))
+        return false;
+    const char *work = text_format(arena, "%s/verify/%s-%d", session->home, session->bare.variant,
+                                   (int)getpid()),
+               *home = path_join(arena, work, "another home");
+    struct verification verification = {
+        arena, path_absolute(arena, published_folder(session)), &manifest, work, {0}};
+    strings changed = {0};
+    if (!tree_remove(work, error) || !rebuild(session, &verification, home, &changed, error))
+        return false;
+    tree_discard(home);
+    rmdir(work); // unless it holds differences
+    size_t same = 0;
+    FOR_EACH (comparison, verification.comparisons)
+        same += comparison->identical;
+    display_close(&session->progress);
+    if (session->options.json)
+        print_json(session, &verification, changed, same);
+    else
+        print_text(arena, &verification, changed, same);
+    return same == verification.comparisons.count;
+}
+
+const struct command command_verify = {
+    .name = "verify",
+    .arguments = "[SPEC...]",
+    .summary = "build a published stack again, and compare the RPMs byte for byte",
+    .details = "It builds from the lock in an empty store, with another path, user, umask, time\n"
+               "zone, clock and job count. Give the options that `rpm` was given.",
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD |
+                     OPTIONS_REPOSITORY | OPTIONS_JSON,
+    .run = run,
+};

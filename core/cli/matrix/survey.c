@@ -1,0 +1,173 @@
+#include "cli/matrix/survey.h"
+
+#include "cli/execution.h"
+#include "cli/published.h"
+#include "source/url.h"
+#include "util/path.h"
+
+const char *matrix_folder(const struct session *session)
+{
+    return path_join(session->arena, session->options.out ? session->options.out : "dist",
+                     "matrix");
+}
+
+void cell_fail(struct cell_work *cell, struct error *error)
+{
+    cell->row.state = CELL_FAILED;
+    cell->row.detail = text_copy(cell->session.arena, error->text);
+    error_clear(error);
+}
+
+static struct session offspring(const struct family *family)
+{
+    struct session session = family->session;
+    session.bare = request_copy(session.arena, &session.bare);
+    return session;
+}
+
+static bool open_family(const struct session *session, const struct cell *cell,
+                        struct family *family, struct error *error)
+{
+    family->session = *session;
+    struct options *options = &family->session.options;
+    const char *sandbox = cell->values[AXIS_SANDBOX], *arch = cell->values[AXIS_ARCHITECTURE];
+    options->variant = cell->values[AXIS_VARIANT];
+    options->sandbox = text_equal(sandbox, "host") ? NULL : sandbox;
+    options->arch = *arch ? arch : NULL;
+    if (!session_open(&family->session, error)) {
+        if (error->kind == ERROR_INPUT)
+            return origin_error(error, cell->origin, "%s", error->text);
+        family->fault = text_copy(session->arena, error->text);
+        error_clear(error);
+        return true;
+    }
+    AUTO_ERROR struct error unresolved = {0};
+    struct session plain = offspring(family);
+    if (session_resolve(&plain, (strings){0}, &unresolved))
+        family->plain = plain.graph;
+    return true;
+}
+
+static bool moves_a_version(const struct graph *graph, const struct graph *plain)
+{
+    FOR_EACH (node, graph->nodes) {
+        const struct node *twin = graph_find(plain, (*node)->id);
+        if (twin && !twin->external && !text_equal(twin->version, (*node)->version))
+            return true;
+    }
+    return false;
+}
+
+static void prepare(struct cell_work *it, const struct family *family)
+{
+    const struct cell *cell = it->row.cell;
+    it->session = offspring(family);
+    struct arena *arena = it->session.arena;
+    struct options *options = &it->session.options;
+    strings features = text_split(arena, cell->values[AXIS_FEATURES], FEATURE_GAP);
+    FOR_EACH (feature, features)
+        STRINGS_ADD(arena, **feature == '+' ? &options->with : &options->without, *feature + 1);
+    options->pins = text_split(arena, cell->values[AXIS_VERSIONS], ";");
+    FOR_EACH (pin, options->pins)
+        *pin = text_trim(arena, *pin);
+}
+
+// Its RPMs have the variant's names but other contents, so it gets a lock and a repository of its
+// own.
+static bool set_apart(struct cell_work *it, const struct family *family, struct error *error)
+{
+    prepare(it, family);
+    struct session *session = &it->session;
+    const char *name = it->row.cell->name;
+    session->options.out = path_join(session->arena, matrix_folder(session), name);
+    session->options.lock = text_format(session->arena, "locks/matrix/%s.lock", name);
+    session->options.previous = NULL;
+    session->lock = lock_fork(family->session.lock, session->options.lock, error);
+    it->has_own_lock = session->lock;
+    return session->lock;
+}
+
+static bool resolve_cell(struct cell_work *it, const struct family *family, bool apart,
+                         struct error *error)
+{
+    if (!apart && !session_resolve(&it->session, (strings){0}, error))
+        return false;
+    return (!apart && !moves_a_version(&it->session.graph, &family->plain)) ||
+           (set_apart(it, family, error) && session_resolve(&it->session, (strings){0}, error));
+}
+
+static bool survey_cell(struct cell_work *it, const struct family *family, bool second_root,
+                        struct error *error)
+{
+    const struct cell *cell = it->row.cell;
+    struct session *session = &it->session;
+    prepare(it, family);
+    if (family->fault) {
+        it->row.state = CELL_FAILED;
+        it->row.detail = family->fault;
+    } else if (resolve_cell(it, family, second_root || *cell->values[AXIS_VERSIONS], error)) {
+        it->row.repository = published_folder(session);
+    } else if (error->kind == ERROR_INPUT && !cell->may_not_resolve) {
+        return origin_error(error, cell->origin, "the cell %s: %s", cell->name, error->text);
+    } else {
+        cell_fail(it, error);
+        it->row.state = cell->may_not_resolve ? CELL_EXPECTED : CELL_UNRESOLVED;
+    }
+    it->row.out = session->options.out;
+    it->row.request =
+        options_arguments(session->arena, &session->options, REQUEST_OPTIONS " --arch");
+    FOR_EACH (word, it->row.request)
+        *word = url_shown(session->arena, *word);
+    return true;
+}
+
+bool survey_resolve(const struct session *session, const struct selection *selection,
+                    struct matrix_survey *survey, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct map families = {0};
+    survey->board =
+        (struct board){.arena = arena, .file = selection->file, .narrowed = selection->narrowed};
+    FOR_EACH (cell, selection->cells) {
+        const char *name = text_format(arena, "%s %s %s", cell->values[AXIS_VARIANT],
+                                       cell->values[AXIS_SANDBOX], cell->values[AXIS_ARCHITECTURE]);
+        struct family *family = map_get(&families, name);
+        if (!family) {
+            map_put(arena, &families, name, family = NEW(arena, struct family));
+            PUSH(arena, survey->families, family);
+            if (!open_family(session, cell, family, error))
+                return false;
+        }
+        struct cell_work *work = NEW(arena, struct cell_work);
+        work->row.cell = cell;
+        PUSH(arena, survey->cells, work);
+        PUSH(arena, survey->board.rows, &work->row);
+        if (!survey_cell(work, family, map_get(&selection->second_roots, cell->name), error))
+            return false;
+    }
+    return true;
+}
+
+bool survey_foresee(struct matrix_survey *survey, struct error *error)
+{
+    FOR_EACH (each, survey->cells) {
+        struct cell_work *cell = *each;
+        if (cell->row.state != CELL_READY)
+            continue;
+        if (!examination_make(&cell->session, &cell->building.examination, error) ||
+            !building_foresee(&cell->session, &cell->building, error))
+            return error_set(error, error->kind, "the cell %s: %s", cell->row.cell->name,
+                             error->text);
+        board_add_builds(&survey->board, &cell->row, &cell->building.plan, NULL);
+    }
+    return true;
+}
+
+void survey_close(struct matrix_survey *survey)
+{
+    FOR_EACH (cell, survey->cells)
+        if ((*cell)->has_own_lock)
+            lock_close((*cell)->session.lock);
+    FOR_EACH (family, survey->families)
+        session_close(&(*family)->session);
+}

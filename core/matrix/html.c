@@ -1,0 +1,105 @@
+#include "matrix/chart.h"
+#include "matrix/markup.h"
+#include "matrix/report.h"
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n<title>hpcbuild "
+    "matrix</title>\n<style>\n"
+    "body { font: 15px system-ui, sans-serif; margin: 2em; color: #1c2128; background: #fff }\n"
+    "figure, pre { margin: 0; overflow-x: auto }\n"
+    "pre { padding: 1em; background: #f4f5f7 }\n"
+    "table { border-spacing: 4px }\n"
+    "th, td { padding: .4em .9em; text-align: left; border-radius: 5px }\n"
+    "td { background: var(--fill) }\n"
+    "a { color: inherit }\n"
+    ".passed { --fill: #c9eed2; --edge: #2c7a3f }\n"
+    ".failed, .unresolved { --fill: #ffd2cf; --edge: #b3261e }\n"
+    ".unresolvable, .skipped { --fill: #fbefc4; --edge: #8a6d00 }\n"
+    ".idle { --fill: #e7eaee; --edge: #6b7480 }\n"
+    "rect { fill: var(--fill); stroke: var(--edge) }\n"
+    "path { fill: none; stroke: #b8bfc8 }\n"
+    "text { font-size: 12px }\n"
+    ".name { font-weight: 600 }\n"
+    "</style>\n<h1>hpcbuild matrix</h1>\n";
+
+static const char *label_of(struct arena *arena, const struct cell *cell, enum axis first,
+                            enum axis last)
+{
+    strings words = {0};
+    for (enum axis axis = first; axis <= last; axis++)
+        if (*cell->values[axis])
+            PUSH(arena, words, cell->values[axis]);
+    return markup_text(arena, strings_join(arena, words, " "));
+}
+
+static void add_result(struct buffer *page, const struct row *row)
+{
+    if (!row) {
+        buffer_add(page, "<td></td>");
+        return;
+    }
+    const char *state = cell_state_name(row->state),
+               *name = markup_text(page->arena, row->cell->name);
+    buffer_add(page, "<td class=\"%s\" title=\"%s\">", state, name);
+    if (row->detail)
+        buffer_add(page, "<a href=\"#%s\">%s</a></td>", name, state);
+    else
+        buffer_add(page, "%s</td>", state);
+}
+
+// What is built goes down the side, and what it is built for along the top.
+static void add_grid(struct buffer *page, const struct board *board)
+{
+    struct arena *arena = page->arena;
+    strings lines = {0}, columns = {0};
+    struct map rows = {0};
+    FOR_EACH (row, board->rows) {
+        const char *line = label_of(arena, (*row)->cell, AXIS_VARIANT, AXIS_VERSIONS),
+                   *column = label_of(arena, (*row)->cell, AXIS_SANDBOX, AXIS_ARCHITECTURE);
+        strings_add_once(arena, &lines, line);
+        strings_add_once(arena, &columns, column);
+        map_put(arena, &rows, text_format(arena, "%s/%s", line, column), *row);
+    }
+    buffer_add(page, "<h2>Cells</h2>\n<figure><table>\n<tr><td></td>");
+    FOR_EACH (column, columns)
+        buffer_add(page, "<th scope=\"col\">%s</th>", *column);
+    FOR_EACH (line, lines) {
+        buffer_add(page, "</tr>\n<tr><th scope=\"row\">%s</th>", *line);
+        FOR_EACH (column, columns)
+            add_result(page, map_get(&rows, text_format(arena, "%s/%s", *line, *column)));
+    }
+    buffer_add(page, "</tr>\n</table></figure>\n");
+}
+
+static void add_details(struct buffer *page, const struct board *board, bool faults,
+                        const char *title)
+{
+    struct arena *arena = page->arena;
+    FOR_EACH (each, board->rows) {
+        const struct row *row = *each;
+        if (!row->detail || faults != (row->state == CELL_FAILED || row->state == CELL_UNRESOLVED))
+            continue;
+        const char *name = markup_text(arena, row->cell->name);
+        buffer_add(page, "%s<h3 id=\"%s\">%s: %s</h3>\n<pre>$ %s\n%s</pre>\n", title, name, name,
+                   cell_state_name(row->state), markup_text(arena, row_command(arena, row)),
+                   markup_text(arena, row->detail));
+        title = "";
+    }
+}
+
+const char *report_html(const struct board *board)
+{
+    struct buffer page = {.arena = board->arena};
+    buffer_add(&page, "%s<p>%s.</p>\n", head, board_summary(board));
+    add_grid(&page, board);
+    add_details(&page, board, true, "<h2>Failures</h2>\n");
+    buffer_add(&page, "<h2>Builds</h2>\n<figure>");
+    chart_graph(&page, board);
+    buffer_add(&page, "</figure>\n<h2>Timeline</h2>\n<figure>");
+    chart_timeline(&page, board);
+    buffer_add(&page, "</figure>\n");
+    add_details(&page, board, false, "<h2>Not built</h2>\n");
+    buffer_add(&page, "</html>\n");
+    return buffer_text(&page);
+}

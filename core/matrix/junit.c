@@ -1,0 +1,38 @@
+#include "matrix/markup.h"
+#include "matrix/report.h"
+
+#include <string.h>
+
+static const char *element_of(enum cell_state state)
+{
+    return state == CELL_PASSED                               ? NULL
+           : state == CELL_FAILED || state == CELL_UNRESOLVED ? "failure"
+                                                              : "skipped";
+}
+
+const char *report_junit(const struct board *board)
+{
+    struct arena *arena = board->arena;
+    struct buffer cases = {.arena = arena};
+    size_t failures = 0, skipped = 0;
+    FOR_EACH (each, board->rows) {
+        const struct row *row = *each;
+        const char *element = element_of(row->state),
+                   *detail = markup_text(arena, row->detail ? row->detail : "");
+        failures += text_equal(element, "failure");
+        skipped += text_equal(element, "skipped");
+        buffer_add(&cases, "  <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">",
+                   row->cell->values[AXIS_VARIANT], markup_text(arena, row->cell->name),
+                   row->seconds);
+        if (element)
+            buffer_add(&cases, "<%s message=\"%.*s\">%s</%s>", element, (int)strcspn(detail, "\n"),
+                       detail, detail, element);
+        buffer_add(&cases, "</testcase>\n");
+    }
+    return text_format(arena,
+                       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+                       "<testsuite name=\"hpcbuild matrix\" tests=\"%zu\" failures=\"%zu\" "
+                       "errors=\"0\" skipped=\"%zu\">\n"
+                       "%s</testsuite>\n</testsuites>\n",
+                       board->rows.count, failures, skipped, buffer_text(&cases));
+}

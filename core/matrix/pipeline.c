@@ -1,0 +1,101 @@
+#include "matrix/pipeline.h"
+
+#define SOURCES "sources"
+
+static const char *unit_id(struct arena *arena, const struct unit *unit)
+{
+    return text_format(arena, "build-%zu-%s", unit->number,
+                       text_replace(arena, unit->id, "@", "-"));
+}
+
+static const char *command_line(struct arena *arena, const char *start, strings options,
+                                strings more)
+{
+    strings words = text_split(arena, start, " ");
+    strings_add_all(arena, &words, options);
+    strings_add_all(arena, &words, more);
+    return strings_shell_line(arena, words);
+}
+
+static void add_build(struct pipeline *it, const struct unit *unit)
+{
+    struct arena *arena = it->arena;
+    strings more = it->building;
+    UNSHARE(arena, more);
+    STRINGS_ADD(arena, &more, "--only", unit->id);
+    struct pipeline_job job = {
+        .id = unit_id(arena, unit),
+        .title = text_format(arena, "%s %s (%s)", unit->id, unit->version, unit->row->cell->name),
+        .command = command_line(arena, "hpcbuild build", unit->row->request, more),
+        .tags = unit->row->cell->tags,
+    };
+    PUSH(arena, job.needs, SOURCES);
+    FOR_EACH (input, unit->inputs)
+        strings_add_once(arena, &job.needs, unit_id(arena, *input));
+    PUSH(arena, it->jobs, job);
+}
+
+static bool is_input(const struct unit *unit, const struct row *row)
+{
+    FOR_EACH (other, row->units)
+        FOR_EACH (input, (*other)->inputs)
+            if (*input == unit)
+                return true;
+    return false;
+}
+
+// Cells that share a repository are published by one job, or each would replace the other's index.
+static void add_publication(struct pipeline *it, const struct board *board, const char *repository,
+                            size_t number)
+{
+    struct arena *arena = it->arena;
+    struct pipeline_job job = {.id = text_format(arena, "publish-%zu", number),
+                               .title = text_format(arena, "publish %s", repository)};
+    strings cells = {0};
+    PUSH(arena, job.needs, SOURCES);
+    STRINGS_ADD(arena, &job.results, repository, it->reports);
+    FOR_EACH (row, board->rows) {
+        if (!text_equal((*row)->repository, repository))
+            continue;
+        STRINGS_ADD(arena, &cells, "--cell", (*row)->cell->name);
+        FOR_EACH (tag, (*row)->cell->tags)
+            strings_add_once(arena, &job.tags, *tag);
+        FOR_EACH (unit, (*row)->units)
+            if (!is_input(*unit, *row))
+                strings_add_once(arena, &job.needs, unit_id(arena, *unit));
+    }
+    job.command = command_line(arena, "hpcbuild matrix run", it->publishing, cells);
+    PUSH(arena, it->jobs, job);
+}
+
+// It runs where the cell that asks least does.
+static void add_sources(struct pipeline *it, const struct board *board)
+{
+    struct arena *arena = it->arena;
+    struct pipeline_job job = {.id = SOURCES, .title = "choose sources"};
+    strings cells = {0};
+    FOR_EACH (row, board->rows) {
+        if (board->narrowed)
+            STRINGS_ADD(arena, &cells, "--cell", (*row)->cell->name);
+        if (row == board->rows.items || (*row)->cell->tags.count < job.tags.count)
+            job.tags = (*row)->cell->tags;
+    }
+    job.command = board->units.count
+                      ? command_line(arena, "hpcbuild matrix fetch", it->fetching, cells)
+                      : "echo No cell is affected.";
+    PUSH(arena, job.results, "locks");
+    PUSH(arena, it->jobs, job);
+}
+
+void pipeline_plan(struct pipeline *pipeline, const struct board *board)
+{
+    strings repositories = {0};
+    add_sources(pipeline, board);
+    FOR_EACH (unit, board->units)
+        add_build(pipeline, *unit);
+    FOR_EACH (row, board->rows)
+        if ((*row)->repository)
+            strings_add_once(pipeline->arena, &repositories, (*row)->repository);
+    for (size_t i = 0; i < repositories.count; i++)
+        add_publication(pipeline, board, repositories.items[i], i + 1);
+}

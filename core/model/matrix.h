@@ -1,0 +1,43 @@
+// A matrix file as data, and the cells that it stands for.
+#pragma once
+
+#include "model/origin.h"
+
+enum axis {
+    AXIS_VARIANT,
+    AXIS_FEATURES,
+    AXIS_VERSIONS,
+    AXIS_SANDBOX,
+    AXIS_ARCHITECTURE,
+    AXIS_COUNT
+};
+
+// A value of these two axes is a sorted list: of "+NAME" and "-NAME", or of specs.
+#define FEATURE_GAP " "
+#define VERSION_GAP "; "
+
+// Some cells. An axis with no values is left open.
+struct cell_set {
+    strings values[AXIS_COUNT];
+    strings tags; // of a `runner`
+    struct origin origin;
+};
+typedef VECTOR(struct cell_set) cell_sets;
+
+struct matrix {
+    const char *file;
+    cell_sets axes, includes, excludes, unresolvable, runners;
+};
+
+struct cell {
+    const char *name;
+    const char *values[AXIS_COUNT]; // "" for the variant's own, and for this host's architecture
+    strings tags;
+    bool may_not_resolve;
+    struct origin origin;
+};
+typedef VECTOR(struct cell) cell_list;
+
+const char *axis_name(enum axis axis);
+bool matrix_cells(struct arena *arena, const struct matrix *matrix, cell_list *cells,
+                  struct error *error);

@@ -1,0 +1,162 @@
+#include "verify/compare.h"
+
+#include "package/repository.h"
+#include "source/extract.h"
+#include "util/file.h"
+#include "util/map.h"
+#include "util/path.h"
+#include "util/process.h"
+#include "util/tree.h"
+#include "verify/cause.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct bytes read_bytes(struct arena *arena, const char *path)
+{
+    AUTO_ERROR struct error absent = {0};
+    struct bytes file = {0};
+    file.data = file_read(arena, path, &file.length, &absent);
+    return file;
+}
+
+static bool are_equal(struct bytes one, struct bytes other)
+{
+    return one.data && other.data && one.length == other.length &&
+           !memcmp(one.data, other.data, one.length);
+}
+
+// A signature holds its time. It lies between the lead and the header, and is padded to 8 bytes.
+static struct bytes after_signature(struct bytes rpm)
+{
+    enum { LEAD = 96, INTRO = 16, TAG = 16 };
+    uint32_t counts[2];
+    if (rpm.length < LEAD + INTRO)
+        return rpm;
+    memcpy(counts, rpm.data + LEAD + INTRO - sizeof counts, sizeof counts);
+    size_t start = (LEAD + INTRO + (size_t)ntohl(counts[0]) * TAG + ntohl(counts[1]) + 7) / 8 * 8;
+    return start > rpm.length ? rpm : (struct bytes){rpm.data + start, rpm.length - start};
+}
+
+static const char *member_difference(struct arena *arena, const char *published,
+                                     const char *rebuilt, const struct tree_entry *one,
+                                     const struct tree_entry *other)
+{
+    if (!one || !other)
+        return one ? "only the published one has it" : "only the rebuilt one has it";
+    if (one->status.st_mode != other->status.st_mode || !text_equal(one->link, other->link))
+        return "its mode or its link's target";
+    if (!S_ISREG(one->status.st_mode))
+        return NULL;
+    AUTO_ARENA struct arena *contents = arena_new();
+    struct bytes first = read_bytes(contents, path_join(contents, published, one->path)),
+                 second = read_bytes(contents, path_join(contents, rebuilt, one->path));
+    return !first.data || !second.data || are_equal(first, second)
+               ? NULL
+               : text_copy(arena, cause_of_difference(contents, first, second));
+}
+
+static void name_members(struct arena *arena, const char *rpms[2], const char *work,
+                         struct comparison *comparison)
+{
+    AUTO_ERROR struct error fault = {0};
+    const char *folders[] = {path_join(arena, work, "published"),
+                             path_join(arena, work, "rebuilt")};
+    struct map members[2] = {0};
+    strings paths = {0};
+    for (int side = 0; side < 2; side++) {
+        tree_entries entries = {0};
+        if (!extract_installed(rpms[side], folders[side], &fault) ||
+            !tree_list(arena, folders[side], &entries, &fault)) {
+            PUSH(arena, comparison->differences, {"the whole file", text_copy(arena, fault.text)});
+            return;
+        }
+        FOR_EACH (entry, entries) {
+            map_put(arena, &members[side], entry->path, entry);
+            if (!side || !map_get(&members[0], entry->path))
+                PUSH(arena, paths, entry->path);
+        }
+    }
+    FOR_EACH (path, paths) {
+        const char *cause =
+            member_difference(arena, folders[0], folders[1], map_get(&members[0], *path),
+                              map_get(&members[1], *path));
+        if (cause)
+            PUSH(arena, comparison->differences, {path_join(arena, "/", *path), cause});
+    }
+    if (!comparison->differences.count)
+        PUSH(arena, comparison->differences,
+             {"the header", "its files are equal; it was changed or signed after it was published, "
+                            "or rpmbuild is set up differently"});
+}
+
+static const char *run_diffoscope(struct arena *arena, const char *published, const char *rebuilt)
+{
+    AUTO_ERROR struct error absent = {0};
+    const char *report = text_format(arena, "%s.diffoscope.txt", rebuilt);
+    struct process diffoscope = {0};
+    STRINGS_ADD(arena, &diffoscope.arguments, "diffoscope", "--text", report, published, rebuilt);
+    process_run(arena, &diffoscope, &(struct process_result){0}, &absent);
+    return path_exists(report) ? report : NULL;
+}
+
+static bool link_in(struct arena *arena, const struct verification *it, const char *file,
+                    const char *target, struct error *error)
+{
+    const char *link = text_format(arena, "%s/.index/%s", it->work, file);
+    return path_exists(link) ||
+           (folder_create(path_parent(arena, link), error) &&
+            (symlink(target, link) == 0 || error_errno(error, "cannot create %s", link)));
+}
+
+bool compare_rpm(struct verification *it, const char *rebuilt, struct error *error)
+{
+    struct arena *arena = it->arena;
+    AUTO_ARENA struct arena *contents = arena_new();
+    struct comparison comparison = {.file = manifest_place(arena, path_name(rebuilt))};
+    const char *published = path_join(arena, it->repository, comparison.file),
+               *kept = path_join(arena, it->work, path_name(rebuilt));
+    struct bytes first = read_bytes(contents, published), second = read_bytes(contents, rebuilt);
+    comparison.identical = it->manifest->signer
+                               ? are_equal(after_signature(first), after_signature(second))
+                               : are_equal(first, second);
+    if (!comparison.identical) {
+        const char *members = path_join(arena, it->work, ".members");
+        if (!file_copy(rebuilt, kept, error))
+            return false;
+        name_members(arena, (const char *[]){published, kept}, members, &comparison);
+        tree_discard(members);
+        comparison.diffoscope = run_diffoscope(arena, published, kept);
+    }
+    PUSH(arena, it->comparisons, comparison);
+    // One that differs is reported once, and not again through the index.
+    return !comparison.identical || it->manifest->signer ||
+           link_in(arena, it, comparison.file, rebuilt, error);
+}
+
+bool compare_repodata(struct verification *it, struct error *error)
+{
+    struct arena *arena = it->arena;
+    const char *index = path_join(arena, it->work, ".index");
+    strings files = manifest_files(arena, it->manifest);
+    FOR_EACH (file, files)
+        if (!link_in(arena, it, *file, path_join(arena, it->repository, *file), error))
+            return false;
+    if (!repository_index(arena, index, index, it->manifest, error))
+        return false;
+    strings names = folder_names(arena, path_join(arena, index, "repodata"));
+    FOR_EACH (name, names) {
+        struct comparison comparison = {.file = path_join(arena, "repodata", *name)};
+        comparison.identical =
+            are_equal(read_bytes(arena, path_join(arena, it->repository, comparison.file)),
+                      read_bytes(arena, path_join(arena, index, comparison.file)));
+        if (!comparison.identical)
+            PUSH(arena, comparison.differences,
+                 {"the index", "an RPM or its date changed after it was published, or another "
+                               "version of createrepo_c wrote it"});
+        PUSH(arena, it->comparisons, comparison);
+    }
+    tree_discard(index);
+    return true;
+}

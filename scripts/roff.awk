@@ -1,0 +1,49 @@
+# The Markdown of docs/ as the body of a man page. A table's row becomes a tagged paragraph.
+
+function escaped(text,    parts, count, i) {
+    count = split(text, parts, /\\/)
+    for (i = 2; i <= count; i++)
+        parts[1] = parts[1] "\\e" parts[i]
+    text = count ? parts[1] : ""
+    gsub(/-/, "\\-", text)
+    gsub(/'/, "\\(aq", text)
+    gsub(/†/, "\\(dg", text)
+    return text
+}
+
+function styled(text,    parts, count, i) {
+    gsub(/\]\([^)]*\)/, "\001", text)
+    while (match(text, /\[[^][\001]*\001/))
+        text = substr(text, 1, RSTART - 1) substr(text, RSTART + 1, RLENGTH - 2) substr(text, RSTART + RLENGTH)
+    gsub(/\*\*/, "`", text)
+    count = split(escaped(text), parts, "`")
+    text = parts[1]
+    for (i = 2; i <= count; i++)
+        text = text ((bold = !bold) ? "\\fB" : "\\fR") parts[i]
+    return "\\&" text
+}
+
+function set_verbatim(wanted) {
+    if (wanted != verbatim)
+        print wanted ? ".RS 4\n.nf" : ".fi\n.RE"
+    verbatim = wanted
+}
+
+/^```/ { set_verbatim(fenced = !fenced); next }
+fenced { print "\\&" escaped($0); next }
+/^    / { set_verbatim(1); print "\\&" escaped(substr($0, 5)); next }
+{ set_verbatim(0) }
+/^$/ { print ".PP"; next }
+/^# / { print ".SH " toupper(substr($0, 3)); next }
+/^#+ / { sub(/^#+ /, ""); print ".SS " styled($0); next }
+/^- / { print ".IP \\(bu 2\n" styled(substr($0, 3)); next }
+/^\|---/ { next }
+/^\|/ {
+    cells = split($0, cell, / ?\| ?/)
+    print ".TP\n" styled(cell[2])
+    for (n = 3; n < cells; n++)
+        if (cell[n] != "")
+            print styled(cell[n]) (n + 1 < cells ? "\n.br" : "")
+    next
+}
+{ sub(/^ +/, ""); print styled($0) }

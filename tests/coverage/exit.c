@@ -1,0 +1,10 @@
+// Workers end with _exit, which would lose their counts. The linker sends it here.
+void __gcov_dump(void);
+_Noreturn void __real__exit(int status);
+_Noreturn void __wrap__exit(int status);
+
+_Noreturn void __wrap__exit(int status)
+{
+    __gcov_dump();
+    __real__exit(status);
+}

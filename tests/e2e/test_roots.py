@@ -1,0 +1,174 @@
+"""Pinned build roots. These are small stand-ins, made of a few of this host's programs."""
+import json
+import os
+import re
+import shutil
+import tarfile
+
+from building import BuildCase, built
+from support import HPCBUILD, sha256
+
+PROGRAMS = "sh true cat ls install dpkg-query".split()
+STATUS = ("Package: %s\nStatus: install ok installed\nArchitecture: all\nVersion: %s\n"
+          "Maintainer: none\nDescription: none\n\n")
+SEEN = 'install -d "$DESTDIR$PREFIX"; cat /etc/os-release /usr/share/alias >"$DESTDIR$PREFIX/seen"\n'
+
+
+class Tarball(BuildCase):
+    def setUp(self):
+        super().setUp()
+        if not shutil.which("dpkg-query"):
+            self.skipTest("the stand-in root lists its packages with dpkg-query")
+        self.tree = self.top / "tree"
+        programs = [shutil.which(name) for name in PROGRAMS]
+        copies = {path: path for path in re.findall(r"\s(/\S+) \(", self.command("ldd", *programs).out)}
+        copies.update({folder + name: path for name, path in zip(PROGRAMS, programs)
+                       for folder in ("/bin/", "/usr/bin/")})
+        for inside, path in copies.items():
+            (self.tree / inside[1:]).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, str(self.tree / inside[1:]))
+        self.write(self.tree / "etc/os-release", 'ID=debian\nVERSION_ID="7"\n')
+        self.write(self.tree / "usr/share/mark", "of the root\n")
+        (self.tree / "usr/share/alias").symlink_to("/usr/share/mark")
+        os.mkfifo(str(self.tree / "pipe"))
+        self.pack(tools="1.0")
+        self.package("app", words='system "tools"', script=SEEN)
+        self.site("app")
+
+    def pack(self, **packages):
+        self.write(self.tree / "var/lib/dpkg/status", "".join(STATUS % each for each in packages.items()))
+        with tarfile.open(str(self.project / "root.tar"), "w") as archive:
+            archive.add(str(self.tree), ".")
+        self.write("sandboxes/old.lua", """
+            dist "debian7"
+            etc "os-release"
+            provides "sandbox" { debian = "bubblewrap" }
+            tarball { path = "../root.tar", sha256 = "%s" }
+        """ % sha256(self.project / "root.tar"))
+
+    def in_root(self, *arguments, **options):
+        return self.build("--variant", "site", "--sandbox", "old", *arguments, **options)
+
+    def test_a_build_sees_the_root_and_the_lock_records_it(self):
+        self.assertHas(self.read(self.in_root(), "app", "seen"), 'VERSION_ID="7"', "of the root")
+        (target, section), = json.loads((self.project / "locks/site.lock").read_text())["targets"].items()
+        self.assertEqual((target[:8], section["roots"]["old"]["packages"]), ("debian7-", ["tools 1.0"]))
+        self.assertEqual(built(self.in_root()), [])
+        self.assertHas(self.hpcbuild("repair"), "0 damaged")
+
+    def test_it_needs_neither_root_nor_the_hosts_programs(self):
+        self.package("app", script="! ls /usr/bin/gcc\n" + SEEN)
+        program = self.portable_copy()
+        self.command(*self.as_ordinary_user(), program, "build", "app", "--sandbox", "old")
+
+    def test_a_difference_from_the_lock_is_reported(self):
+        self.in_root()
+        self.pack(tools="1.1", extra="2")
+        self.assertHas(self.in_root("--locked", code=1), "- tools 1.0", "+ tools 1.1", "+ extra 2")
+        result = self.in_root()
+        self.assertHas(result.err, "other packages than the lock recorded", "+ tools 1.1")
+        self.assertEqual(built(result), ["app"])
+
+    def test_a_package_that_the_root_lacks(self):
+        self.package("app", words='system "zlib"', script=SEEN)
+        self.assertHas(self.in_root(code=1), 'packages { "zlib" }')
+        self.assertEqual(self.in_root("--print-missing").json["missing"], [])
+
+    def test_fetch_fills_a_folder_that_is_all_that_offline_needs(self):
+        self.hpcbuild("fetch", "--variant", "site", "--sandbox", "old")
+        (self.project / "root.tar").unlink()
+        shutil.rmtree(str(self.project / "sources"))
+        result = self.in_root("--offline", "--locked", "--mirror", self.home / "downloads",
+                              env={"HPCBUILD_HOME": self.top / "far"})
+        self.assertEqual(built(result), ["app"])
+
+    def test_an_external_is_read_in_the_root(self):
+        self.recipe("vendor", """installed { headers = "vendor.h", version_file = "vendor.h",
+            version = function(text) return macro(text, "V") end }""")
+        self.write(self.tree / "usr/include/vendor.h", '#define V "4.9"\n')
+        self.pack(tools="1.0")
+        self.package("app", words='depends "vendor"')
+        self.site("app", words='external "vendor" { prefix = "/usr" }')
+        self.hpcbuild("fetch", "--variant", "site", "--sandbox", "old", "--lock", "other.lock")
+        for sandbox, found in (("old", True), ("host", False)):
+            result = self.hpcbuild("resolve", "--variant", "site", "--sandbox", sandbox)
+            self.assertEqual("4.9" in result.out, found, result)
+
+    def test_resolve_and_doctor_make_no_root(self):
+        self.hpcbuild("resolve", "--variant", "site", "--sandbox", "old")
+        self.assertHas(self.hpcbuild("doctor", "--sandbox", "old", code=1), "not on this host yet")
+        self.assertFalse((self.home / "store").exists())
+
+    def test_a_wrong_tarball(self):
+        self.edit("sandboxes/old.lua", "debian7", "debian8")
+        self.assertHas(self.in_root(code=2), "old.lua:4", "it is debian7, not debian8")
+        self.write("root.tar", "other bytes")
+        self.assertHas(self.in_root(code=1, env={"HPCBUILD_HOME": self.top / "new"}), "wrong checksum")
+
+
+class Dnf(BuildCase):
+    """Real dnf, on a repository of three small packages."""
+
+    def setUp(self):
+        super().setUp()
+        self.offer("release", "1", "/etc/os-release\n/usr/bin\n%install\ncd %{buildroot}\nmkdir -p etc usr/bin\n"
+                   "printf 'ID=rhel\\nVERSION_ID=9.4\\n' >etc/os-release\n")
+        self.offer("tools", "1")
+        self.offer("ofed", "5", repository="vendor")
+        self.write("sandboxes/small.lua", """
+            dist "el9"
+            dnf { releasever = "9" }
+            repository "base" { url = "%s/base", key = false }
+            packages { "release", "tools" }
+        """ % self.node.folder)
+        self.package("app")
+        self.site("app")
+
+    def offer(self, name, version, body="", repository="base"):
+        self.node.stand_in_repository(repository, self.node.stand_in(name, version, body=body))
+
+    def fetch(self, sandbox, *arguments, **options):
+        as_root = ["unshare", "-r"] if os.geteuid() else []
+        self.result = self.command(*as_root, HPCBUILD, "fetch", "--variant", "site",
+                                   "--sandbox", sandbox, *arguments, **options)
+        section, = json.loads((self.project / "locks/site.lock").read_text())["targets"].values()
+        return section["roots"].get(sandbox, {}).get("packages")
+
+    def test_it_stays_as_it_was_made_until_it_is_renewed(self):
+        self.assertEqual(self.fetch("small"), ["release 1-1", "tools 1-1"])
+        self.offer("tools", "2")
+        far = {"HPCBUILD_HOME": self.top / "far"}
+        self.fetch("small", "--locked", "--offline", "--mirror", self.home / "downloads", env=far)
+        self.fetch("small", "--locked", code=1, env={"HPCBUILD_HOME": self.top / "new"})
+        self.assertHas(self.result, "- tools 1-1", "+ tools 2-1")
+        self.assertIn("tools 1-1", self.fetch("small"))
+        self.assertIn("tools 2-1", self.fetch("small", "--renew-root"))
+
+    def test_a_site_extends_it(self):
+        self.write("recipes/sandboxes/mofed.lua", """
+            extends "small"
+            repository "vendor" { url = "%s/vendor", key = false }
+            packages "ofed"
+        """ % self.node.folder)
+        self.assertEqual(self.fetch("mofed"), ["ofed 5-1", "release 1-1", "tools 1-1"])
+        self.edit("recipes/sandboxes/mofed.lua", '"ofed"', '"ofde"')
+        self.fetch("mofed", code=1)
+        self.assertHas(self.result, "cannot make the build root mofed", "ofde")
+
+
+class Files(BuildCase):
+    def test_the_bundled_ones_resolve_anywhere(self):
+        for name in ("debian12", "el8", "el9"):
+            self.hpcbuild("resolve", "--variant", "ofed5", "--sandbox", name, "--offline", env={"PATH": ""})
+        self.assertHas(self.hpcbuild("fetch", "hwloc", "--sandbox", "el9", "--offline", code=1), "--offline forbids")
+
+    def test_mistakes(self):
+        for text, cause in [('extends "el9"\nrepository "x" { url = "/x" }', ":2: give this repository's key"),
+                            ('dnf { releasever = "9" }', ":1: say which distribution"),
+                            ('dist "rocky9"', ":1: dist is el,"),
+                            ('extends "el7"', "there is no sandbox 'el7'"),
+                            ('extends "bad"', "no later folder"),
+                            ('tarball { url = "https://x" }', ":1: tarball needs"),
+                            ('extends "el9"\npackages "--evil"', "is no package's name")]:
+            self.write("sandboxes/bad.lua", text)
+            self.assertHas(self.hpcbuild("resolve", "hwloc", "--sandbox", "bad", code=2), cause)

@@ -1,0 +1,85 @@
+"""--executor slurm, on the distribution's own Slurm with two nodes, in namespaces of its own."""
+import os
+import shutil
+import signal
+
+from matrix_case import MatrixCase
+from support import HPCBUILD, SOURCE_DIR
+
+# Holds a build while its tree has no file `go`. Every run has this text, and so the same keys.
+HELD = "touch waiting; until [ -e go ]; do sleep 0.05; done; "
+
+
+class Slurm(MatrixCase):
+    def setUp(self):
+        super().setUp()
+        if os.geteuid() or not shutil.which("slurmd", path="/usr/sbin"):
+            self.skipTest("it needs root, and Slurm's daemons in /usr/sbin")
+        state = self.top / "slurm"
+        state.mkdir()
+        cluster = self.start("unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child",
+                             SOURCE_DIR / "tests/e2e/cluster.sh", state)
+        self.assertEqual(cluster.stdout.readline(), "ready\n")
+        self.env["SLURM_CONF"] = state / "slurm.conf"
+        self.inside = ["nsenter", "--target", cluster.pid, "--net", "--uts"]
+        self.edit("recipes/net.lua", "$CC", HELD + "$CC")
+        self.axes("", "+fast", "+broken")
+
+    def submit(self, *arguments):
+        return self.start(*self.inside, HPCBUILD, "matrix", "run", "--json", "--scratch", self.scratch,
+                          "--executor", "slurm", "--partition", "build", *arguments)
+
+    def slurm(self, *command):
+        return self.command(*self.inside, *command).out
+
+    def held_job(self):
+        self.wait_at_gate()
+        self.in_trees("waiting")[0].unlink()
+        return self.slurm("squeue", "-h", "-t", "R", "-o", "%i").split()[0]
+
+    def test_a_matrix_survives_scancel_and_gives_the_same_bytes(self):
+        run = self.submit("--time", "5", "--account", "hpc")
+        job = self.held_job()
+        queued = self.slurm("squeue", "-h", "-t", "PD", "-o", "%a %l %E").splitlines()
+        self.assertEqual(queued, ["hpc 5:00 afterok:%s(unfulfilled)" % job] * 3)
+        self.slurm("scancel", job)
+        result = self.finish(run, 1)
+        self.assertHas(result.json["cells"][0]["detail"], "job %s, which builds site/net, ended as CANCELLED" % job)
+        self.assertEqual(self.builds(result), ["base"])
+
+        run = self.submit()
+        self.held_job()
+        self.open_gate()
+        result = self.finish(run, 1)
+        self.assertEqual(self.states(result), {"site": "passed", "site_fast": "passed", "site_broken": "failed"})
+        self.assertEqual(self.builds(result), ["app", "app", "net"])
+        self.assertHas(result.json["cells"][2]["detail"], "app 1.0 failed in build", "<b>&.h")
+        self.assertEqual(set(self.slurm("squeue", "-h", "-t", "all", "-o", "%N").split()), {"n1", "n2"})
+
+        run = self.start(HPCBUILD, "matrix", "run", "--out", "local", "--scratch", self.scratch,
+                         env={"HPCBUILD_HOME": self.top / "local"})
+        self.wait_at_gate()
+        self.open_gate()
+        self.finish(run, 1)
+        self.assertEqual(self.sums(self.project / "dist"), self.sums(self.project / "local"))
+
+    def test_a_requeue_is_reported_and_ctrl_c_cancels_all(self):
+        run = self.submit("-j", 1)
+        job = self.held_job()
+        self.read_until(run, "job %s running" % job)
+        self.slurm("scontrol", "requeue", job)
+        self.read_until(run, "job %s was requeued" % job)
+        run.send_signal(signal.SIGINT)
+        self.assertHas(self.finish(run, 1), "the jobs are cancelled")
+        self.wait_until(lambda: not self.slurm("squeue", "-h"), "the queue is empty")
+
+    def test_a_job_that_runs_out_of_time(self):
+        if not os.environ.get("HPCBUILD_TEST_SLOW"):
+            self.skipTest("Slurm's shortest limit is a minute; set HPCBUILD_TEST_SLOW=1")
+        self.assertHas(self.finish(self.submit("--time", "1"), 1), "ended as TIMEOUT; give it more with --time")
+
+    def test_a_submission_that_is_refused(self):
+        self.assertHas(self.finish(self.submit("--partition", "none"), 1), "cannot submit", "nvalid partition")
+
+    def read_until(self, run, text):
+        self.assertTrue(any(text in line for line in run.stderr), text)

@@ -1,0 +1,124 @@
+"""`gc`, `repair`, and the formats that later releases must go on reading."""
+import json
+import shutil
+import time
+from pathlib import Path
+
+from building import GATE, INSTALL, BuildCase, built
+from support import SOURCE_DIR
+
+
+class Collection(BuildCase):
+    def gc(self, *arguments):
+        return self.hpcbuild("gc", "--json", *arguments).json
+
+    def stored(self):
+        return sorted(path.name.split("-")[0] for path in self.home.glob("store/1/builds/[!.]*"))
+
+    def test_by_size_the_least_recently_used_goes_first(self):
+        for name in ("one", "two", "three"):
+            self.package(name, script=INSTALL + 'head -c 1048576 /dev/zero >"$DESTDIR$PREFIX/big"\n')
+            self.build(name)
+        self.build("one")
+        planned = self.gc("--max-size", "2.5 MB", "--dry-run")
+        self.assertEqual(self.stored(), ["one", "three", "two"])
+        self.assertEqual(self.gc("--max-size", "2.5M"), planned)
+        self.assertEqual(self.stored(), ["one", "three"])
+        self.assertEqual(built(self.build("one", "two", "three")), ["two"])
+
+    def test_by_age_and_downloads_only_if_asked(self):
+        self.package("old")
+        self.package("new")
+        self.build("old")
+        self.assertEqual(self.gc("--older-than", "1d")["removed"], [])
+        time.sleep(4)
+        self.build("new")
+        self.gc("--older-than", "4s")
+        self.assertEqual(self.stored(), ["new"])
+        self.assertEqual(len(list(self.home.glob("downloads/*"))), 2)
+        self.assertEqual(self.gc("--older-than", "0", "--downloads")["kept"], 0)
+
+    def test_it_spares_what_a_running_build_uses(self):
+        self.package("idle")
+        self.library("net")
+        self.package("app", words='depends "net"', script=GATE + "ls $CMAKE_PREFIX_PATH/lib/*\n" + INSTALL)
+        self.build("idle", "net")
+        time.sleep(0.05)
+        self.scratch = self.home / "scratch"
+        run = self.start_build("app")
+        self.wait_at_gate()
+        self.assertGreater(self.gc("--max-size", "0", "--downloads")["in_use"], 0)
+        self.assertEqual(self.stored(), ["net"])
+        self.open_gate()
+        self.assertEqual(built(self.finish(run)), ["app"])
+
+    def test_a_killed_run_holds_nothing(self):
+        self.package("app", script=GATE)
+        self.scratch = self.home / "scratch"
+        run = self.start_build("app")
+        self.wait_at_gate()
+        run.kill()
+        self.finish(run, None)
+        self.write(self.home / "store/1/builds/.draft-left/file", "x")
+        self.assertEqual(self.gc()["removed"], ["store/1/builds/.draft-left"])
+        self.assertEqual(self.gc("--max-size", "0")["kept"], 0)
+
+    def test_limits_need_a_unit(self):
+        self.assertHas(self.hpcbuild("gc", "--older-than", "30", code=2), "as in 30d")
+        self.assertHas(self.hpcbuild("gc", "--max-size", "-1G", code=2), "as in 50G")
+
+
+class Repair(BuildCase):
+    def test_a_damaged_entry_is_found_and_rebuilt(self):
+        self.library("net")
+        self.program("app", links=["net"])
+        self.site("app")
+        library = Path(self.publish().packages["net"]["path"]) / "lib/libnet.so.1"
+        whole = library.read_bytes()
+        self.assertHas(self.hpcbuild("repair", "--dry-run"), "0 damaged")
+        library.write_bytes(whole[:500] + b"rot" + whole[503:])
+        next(self.home.glob("store/1/packages/app-*/*.src.rpm")).unlink()
+        next(self.home.glob("downloads/*")).write_text("rot")
+        self.assertHas(self.hpcbuild("repair", "--dry-run", code=1), "3 damaged", "builds/net-")
+        self.assertEqual(self.hpcbuild("repair", "--variant", "site", "--json").json["rebuilt"], ["net"])
+        self.assertEqual(library.read_bytes(), whole)
+        self.assertFalse(self.publish().json["changed"])
+        self.assertHas(self.hpcbuild("repair"), "0 damaged")
+
+
+class Formats(BuildCase):
+    """tests/formats/N holds a project as the first release with those formats left it."""
+
+    def open_sample(self, sample):
+        self.command("cp", "-R", "%s/." % sample, self.project)
+        self.env["HPCBUILD_HOME"] = self.project / "home"
+        self.package("other")
+        target = Path(self.hpcbuild("rpm", "other", "--out", "probe", "--json").json["repository"]).name
+        self.repository = self.project / "dist/site" / target
+        shutil.move(str(self.project / "repository"), str(self.repository))
+        self.edit("locks/site.lock", "debian12-x86_64", target)
+
+    def test_every_sample_opens_whole(self):
+        samples = sorted(SOURCE_DIR.glob("tests/formats/[0-9]*"))
+        self.assertTrue(samples)
+        for sample in samples:
+            self.setUp()
+            self.open_sample(sample)
+            old = {path: path.read_bytes() for path in self.repository.rglob("*.rpm")}
+            locked = self.hpcbuild("resolve", "--variant", "site", "--locked", "--json")
+            self.assertEqual(locked.packages["note"]["version"], "1.0")
+            report = self.hpcbuild("repair", "--dry-run", "--json").json
+            self.assertEqual(report["checked"], 3 + len(list(sample.glob("home/store/1/[bp]*/*"))))
+            self.edit("recipes/note.lua", "A note", "Another note")
+            self.publish()
+            self.assertEqual(self.published(), ["note-site-1.0-1", "note-site-1.0-2"])
+            self.assertEqual({path: path.read_bytes() for path in old}, old)
+
+    def test_a_newer_format_is_refused(self):
+        self.open_sample(SOURCE_DIR / "tests/formats/1")
+        for path in (self.project / "locks/site.lock", self.project / "home/store/format.json",
+                     self.repository / "hpcbuild.json"):
+            before = path.read_text()
+            path.write_text(json.dumps(dict(json.loads(before), format=2)))
+            self.assertHas(self.publish(code=2), path.name, "has format 2", "upgrade hpcbuild")
+            path.write_text(before)

@@ -1,0 +1,17 @@
+#include "fleet/inventory.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error error = {0};
+    AUTO_FD int fd = -1;
+    inventory packages = {0};
+    if (!inventory_read(arena, as_file(arena, data, size, &fd), &packages, &error))
+        return 0;
+    FOR_EACH (package, packages) {
+        listed_epoch(package);
+        listed_version(arena, package);
+    }
+    return 0;
+}
