@@ -1,5 +1,6 @@
 -- The `b` that a recipe's build(b) receives. It records steps, and runs nothing.
 local host = require("host")
+local libtool_shortcut = require("libtool")
 local schema = require("schema")
 
 ---@class Step
@@ -88,6 +89,7 @@ function Builder:autotools(options)
   self:sh(with_arguments(self,
     ('./configure --prefix="$PREFIX" --libdir="$PREFIX/%s" --disable-dependency-tracking'):format(self.libdir),
     options.configure), "configure")
+  self:sh(libtool_shortcut, "configure")
   self:sh(make, "build")
   self:sh(make .. ' install DESTDIR="$DESTDIR"', "install")
 end

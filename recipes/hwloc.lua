@@ -67,7 +67,7 @@ release "2.10.0" { url = upstream "2.10.0",
   sha256 = "c7fd8a1404a9719c76aadc642864b9f77aed1dc1fc8882d6af861a9260ba240d" }
 release "2.9.3" { url = upstream "2.9.3",
   sha256 = "5985db3a30bbe51234c2cd26ebe4ae9b4c3352ab788b1a464c40c0483bf4de59" }
-release "2.9.0" { url = upstream "2.9.0", date = "2022-12-14",
+release "2.9.0" { url = upstream "2.9.0", date = "2022-12-14", built = true,
   sha256 = "9d7d3450e0a5fea4cb80ca07dc8db939abb7ab62e2a7bb27f9376447658738ec",
   fallback = {
     apt = "hwloc", suite = "bookworm",
@@ -76,7 +76,7 @@ release "2.9.0" { url = upstream "2.9.0", date = "2022-12-14",
 }
 release "2.8.0" { url = upstream "2.8.0",
   sha256 = "20b2bd4df436827d8e50f7afeafb6f967259f2fb374ce7330244f8d0ed2dde6f" }
-release "2.7.1" { url = upstream "2.7.1",
+release "2.7.1" { url = upstream "2.7.1", built = true,
   sha256 = "4cb0a781ed980b03ad8c48beb57407aa67c4b908e45722954b9730379bc7f6d5",
   fallback = {
     apt = "openmpi", suite = "trixie", inside = "3rd-party/hwloc-2.7.1.tar.gz",

@@ -33,7 +33,7 @@ local function upstream(version)
   return ("https://github.com/libevent/libevent/releases/download/release-%s/libevent-%s.tar.gz"):format(tag, tag)
 end
 
-release "2.1.12" { url = upstream "2.1.12", date = "2020-07-05",
+release "2.1.12" { url = upstream "2.1.12", date = "2020-07-05", built = true,
   sha256 = "92e6de1be9ec176428fd2367677e61ceffc2ee1cb119035037a27d346b0403bb",
   fallback = {
     apt = "libevent", suite = "bookworm",

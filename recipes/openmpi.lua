@@ -237,7 +237,7 @@ release "5.0.9" { url = upstream "5.0.9",
   sha256 = "dfb72762531170847af3e4a0f21d77d7b23cf36f67ce7ce9033659273677d80b" }
 release "5.0.8" { url = upstream "5.0.8",
   sha256 = "53131e1a57e7270f645707f8b0b65ba56048f5b5ac3f68faabed3eb0d710e449" }
-release "5.0.7" { url = upstream "5.0.7", date = "2025-02-14",
+release "5.0.7" { url = upstream "5.0.7", date = "2025-02-14", built = true,
   sha256 = "119f2009936a403334d0df3c0d74d5595a32d99497f9b1d41e90019fee2fc2dd",
   fallback = {
     apt = "openmpi", suite = "trixie",
@@ -258,7 +258,7 @@ release "4.1.6" { url = upstream "4.1.6",
   sha256 = "f740994485516deb63b5311af122c265179f5328a0d857a567b85db00b11e415" }
 release "4.1.5" { url = upstream "4.1.5",
   sha256 = "a640986bc257389dd379886fdae6264c8cfa56bc98b71ce3ae3dfbd8ce61dbe3" }
-release "4.1.4" { url = upstream "4.1.4", date = "2022-05-26",
+release "4.1.4" { url = upstream "4.1.4", date = "2022-05-26", built = true,
   sha256 = "92912e175fd1234368c8730c03f4996fe5942e7479bb1d10059405e7f2b3930d",
   fallback = {
     apt = "openmpi", suite = "bookworm",

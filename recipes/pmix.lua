@@ -77,7 +77,7 @@ release "5.0.8" { url = upstream "5.0.8",
   sha256 = "bf5f0a341d0ec7f465627a7570f4dcda3b931bc859256428a35f6c72f13462d0" }
 release "5.0.6" { url = upstream "5.0.6",
   sha256 = "ea51baa0fdee688d54bc9f2c11937671381f00de966233eec6fd88807fb46f83" }
-release "5.0.5" { url = upstream "5.0.5", date = "2024-12-15",
+release "5.0.5" { url = upstream "5.0.5", date = "2024-12-15", built = true,
   sha256 = "a12e148c8ec4b032593a2c465a762e93c43ad715f3ceb9fbc038525613b0c70d",
   fallback = {
     apt = "openmpi", suite = "trixie", inside = "3rd-party/openpmix",
@@ -92,7 +92,7 @@ release "4.2.8" { url = upstream "4.2.8",
   sha256 = "09b442878e233f3d7f11168e129b32e5c8573c3ab6aaa9f86cf2d59c31a43dc9" }
 release "4.2.6" { url = upstream "4.2.6",
   sha256 = "10b0d5a7fca70272e9427c677557578ac452cea02aeb00e30dec2116d20c3cd0" }
-release "4.2.2" { url = upstream "4.2.2", date = "2022-10-25", advisory = chown_race,
+release "4.2.2" { url = upstream "4.2.2", date = "2022-10-25", advisory = chown_race, built = true,
   sha256 = "935b2f492e4bc409017f1425a83366aa72a7039605ea187c9fac7bb1371cd73c",
   fallback = {
     apt = "pmix", suite = "bookworm",

@@ -43,7 +43,7 @@ release "3.0.13" { url = upstream "3.0.13",
   sha256 = "635a546b3d3cfa587f4122bfaa0038df07b56381ffd649e57b089893712fa231" }
 release "3.0.11" { url = upstream "3.0.11",
   sha256 = "37af5a82d333a54c0bac358f06c194427b7dbfa7b8b85f2ddd1145acf71cfdd4" }
-release "3.0.8" { url = upstream "3.0.8", date = "2024-12-15",
+release "3.0.8" { url = upstream "3.0.8", date = "2024-12-15", built = true,
   sha256 = "e798192fa0ab38172818a109a6c89bcc37e4b1123ca150d8c115dee5231750de",
   fallback = {
     apt = "openmpi", suite = "trixie", inside = "3rd-party/prrte",

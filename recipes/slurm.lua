@@ -199,7 +199,7 @@ release "25.05.8" { url = upstream "25-05-8-1",
   sha256 = "3f77fa80fdcec1e8a47f146bf0b34a6a6c2435f13dad26aea758a7a0f8c82954" }
 release "24.11.6" { url = upstream "24-11-6-1",
   sha256 = "282708483326f381eb001a14852a1a82e65e18f37b62b7a5f4936c0ed443b600" }
-release "24.11.5" { url = upstream "24-11-5-1", date = "2025-05-07",
+release "24.11.5" { url = upstream "24-11-5-1", date = "2025-05-07", built = true,
   sha256 = "e1a5547edd212c38b5e3230a284133f777b32746551f094aaa81cc4af375e332",
   fallback = {
     apt = "slurm-wlm", suite = "trixie",
@@ -212,7 +212,7 @@ release "23.02.7" { url = upstream "23-02-7-1",
   sha256 = "3f60ad5b5a492312d1febb9f9167caa3aee7f8438bb032590a993f5a65c5e4db" }
 release "22.05.9" { url = upstream "22-05-9-1", advisory = file_races,
   sha256 = "c9aaa2362b5bf7a4745c8bf90e8dd2ca50802f1241dd1f5220aec8448c09b514" }
-release "22.05.8" { url = upstream "22-05-8-1", date = "2023-01-26", advisory = file_races,
+release "22.05.8" { url = upstream "22-05-8-1", date = "2023-01-26", advisory = file_races, built = true,
   sha256 = "8c8f6a26a5d51e6c63773f2e02653eb724540ee8b360125c8d7732314ce737d6",
   fallback = {
     apt = "slurm-wlm", suite = "bookworm",

@@ -111,7 +111,7 @@ release "1.15.0" { url = upstream "1.15.0",
   sha256 = "4b202087076bc1c98f9249144f0c277a8ea88ad4ca6f404f94baa9cb3aebda6d" }
 release "1.14.1" { url = upstream "1.14.1",
   sha256 = "baa0634cafb269a3112f626eb226bcd2ca8c9fcf0fec3b8e2a3553baad5f77aa" }
-release "1.13.1" { url = upstream "1.13.1", date = "2022-09-07",
+release "1.13.1" { url = upstream "1.13.1", date = "2022-09-07", built = true,
   sha256 = "efc37829b68e131d2acc82a3fd4334bfd611156a756837ffeb650ab9a9dd3828",
   fallback = {
     apt = "ucx", suite = "bookworm",
