@@ -27,7 +27,7 @@ any_sign_present() {
         pc:*) pkg-config --exists "$(echo "${sign#pc:}" | sed 's/>=/ >= /')" 2>/dev/null ;;
         py:*) /usr/bin/python3 -c "import ${sign#py:}" 2>/dev/null ;;
         /*) [ -e "$sign" ] ;;
-        *) (PATH=$PATH:/usr/sbin:/sbin && command -v "$sign" >/dev/null) ;;
+        *) command -v "$sign" >/dev/null || [ -x "/usr/sbin/$sign" ] || [ -x "/sbin/$sign" ] ;;
         esac && return
     done
     return 1

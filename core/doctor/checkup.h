@@ -42,7 +42,7 @@ void check_external(struct checkup *checkup, const struct node *node);
 
 // These return whether they found nothing that blocks.
 bool check_whole(struct checkup *checkup, const struct external *external,
- const struct recipe *recipe);
+                 const struct recipe *recipe);
 bool check_closure(struct checkup *checkup, struct library_set *set);
 bool check_trial_link(struct checkup *checkup, const struct library_set *set);
 

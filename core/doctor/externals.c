@@ -76,7 +76,8 @@ static void check_version(struct checkup *checkup, const struct node *node)
             arena,
             "state it in the variant: external \"%s\" { prefix = \"%s\", version = \"...\" }",
             node->id, given->prefix);
-        problem.warning = range_is_any(node->range) && !(node->rpm_name && checkup->examination->packaging);
+        problem.warning =
+            range_is_any(node->range) && !(node->rpm_name && checkup->examination->packaging);
     } else if (read.version && !versions_agree(arena, read.version, given->version)) {
         problem.text = text_format(arena, "%s says version %s, but %s holds %s",
                                    origin_text(arena, given->origin), given->version,
@@ -110,8 +111,9 @@ static void check_owner(struct checkup *checkup, const struct library_set *set)
                       "`external`";
     } else if (external->version && owner.version &&
                !versions_agree(arena, owner.version, external->version)) {
-        problem.text = text_format(arena, "the RPM %s has version %s, yet packages will ask it for %s",
-                                   owner.name, owner.version, external->version);
+        problem.text =
+            text_format(arena, "the RPM %s has version %s, yet packages will ask it for %s",
+                        owner.name, owner.version, external->version);
         problem.fix = "add rpm = false to the variant's `external`, and install that RPM on the "
                       "nodes by other means";
     }
@@ -205,7 +207,8 @@ static void add_libraries(struct arena *arena, struct library_set *set)
     FOR_EACH (name, opened) {
         const char *path = path_join(arena, node->layout.lib, *name);
         char real[PATH_MAX];
-        if (realpath(external_on_host(arena, node->external, path), real) && !strings_have(seen, real)) {
+        if (realpath(external_on_host(arena, node->external, path), real) &&
+            !strings_have(seen, real)) {
             PUSH(arena, seen, text_copy(arena, real));
             PUSH(arena, set->plugins, path);
         }
@@ -244,5 +247,6 @@ void check_external(struct checkup *checkup, const struct node *node)
         check_trial_link(checkup, &set);
     checkup_note(checkup, node->id, "%s in %s%s%s",
                  external->version ? external->version : "unknown version", external->found_in,
-                 node->rpm_name ? ", required as the RPM " : "", node->rpm_name ? node->rpm_name : "");
+                 node->rpm_name ? ", required as the RPM " : "",
+                 node->rpm_name ? node->rpm_name : "");
 }

@@ -14,9 +14,9 @@ struct part *contents_part(const struct contents *contents, const char *suffix)
 
 static const char *usual_summary(const char *suffix)
 {
-    return text_equal(suffix, PART_DEVEL)    ? "development files"
-           : text_equal(suffix, PART_DEBUG)  ? "debug information"
-           : text_equal(suffix, PART_SYSTEM) ? "system files"
+    return text_equal(suffix, PART_DEVEL)    ? "Development files"
+           : text_equal(suffix, PART_DEBUG)  ? "Debug information"
+           : text_equal(suffix, PART_SYSTEM) ? "System files"
                                              : suffix;
 }
 
@@ -32,7 +32,7 @@ struct part *division_part(struct division *it, const char *suffix)
     if (!suffix)
         return part;
     part->name = text_format(it->arena, "%s-%s", part->name, suffix);
-    part->summary = text_format(it->arena, "%s: %s", part->summary, usual_summary(suffix));
+    part->summary = text_format(it->arena, "%s for %s", usual_summary(suffix), it->bundle->name);
     if (it->node)
         FOR_EACH (declared, it->node->recipe->subpackages)
             if (text_equal(declared->name, suffix) && node_matches(it->node, &declared->when) &&

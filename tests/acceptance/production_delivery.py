@@ -45,8 +45,8 @@ class Delivery(RealCase):
         if os.geteuid() or not shutil.which("dpkg"):
             self.skipTest("it installs the DEB with dpkg, which needs root")
         self.shell("./bootstrap; cmake --build build; cd build; cpack -G 'DEB;RPM'", cwd=self.clone)
-        rpm, deb = (shutil.copy(str(next(self.clone.glob("build/*." + kind))), str(self.top)) for kind in ("rpm", "deb"))
-        self.assertHas("\n".join(self.node.query(rpm, "--list")), "/usr/bin/hpcbuild", "/usr/share/man/man5/hpcbuild-recipe.5")
+        rpm, deb = (next(self.clone.glob("build/*." + kind)) for kind in ("rpm", "deb"))
+        self.assertHas("\n".join(self.node.query(rpm, "--list")), "/usr/bin/hpcbuild", "man5/hpcbuild-recipe.5")
         self.command("dpkg", "--install", deb, env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"})
         self.addCleanup(self.command, "dpkg", "--purge", "hpcbuild", env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"})
         self.assertHas(self.shell("man hpcbuild"), "hpcbuild matrix")

@@ -19,7 +19,7 @@ cp -a %s/lib %%{buildroot}/opt/ucx
 OVER_UCX = ("export SECOND_NODE=yes UCX_TLS=self,sm,tcp SLURM_PMIX_DIRECT_CONN_UCX=true "
             "SLURM_PMIX_DIRECT_CONN_EARLY=true; ")
 # Each task's parent is the slurmstepd that holds the plugin.
-TASK = r"sh -ec './exchange; grep -om1 /opt/ucx/lib/libucp.* /proc/$PPID/maps >ucp$SLURM_PROCID'"
+TASK = r"sh -ec './exchange; grep -om1 /opt/ucx/lib/libucp.so /proc/$PPID/maps >ucp$SLURM_PROCID'"
 
 
 class MixedFleet(RealCase):

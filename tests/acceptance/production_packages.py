@@ -64,8 +64,8 @@ class Packages(RealCase):
     def test_zypper_installs_the_stack(self):
         self.write(self.root.root / "etc/zypp/repos.d/ofed5.repo",
                    Path(self.repository, "ofed5.repo").read_bytes())
-        self.root.run_as_root("zypper", "-n", "--root", self.root.root, "install", "stack-ofed5")
-        self.assertHas(self.stack.run("srun --version; ompi_info --version"), "24.11.5", "5.0.7")
+        self.root.run_as_root("zypper", "-n", "--root", self.root.root, "install", "stack-ofed5", "slurm-ofed5-slurmd")
+        self.assertHas(self.stack.run("slurmd -V; ompi_info --version"), "24.11.5", "5.0.7")
 
     def test_two_variants_side_by_side_and_then_nothing(self):
         other = self.hpcbuild("rpm", "--variant", "ofed4", "--json").json["repository"]

@@ -93,7 +93,8 @@ static bool run(struct session *session, struct error *error)
 {
     const char *unresolved = NULL;
     struct examination examination;
-    if (!choose_stack(session, &unresolved, error) || !examination_make(session, &examination, error))
+    if (!choose_stack(session, &unresolved, error) ||
+        !examination_make(session, &examination, error))
         return false;
     examination.unresolved = unresolved;
     examination_require_packaging(session, &examination);
