@@ -82,6 +82,7 @@
 ---@field feature string? it exists only if this is on
 ---@field needs Texts? other subpackages
 ---@field recommended boolean? whether dnf installs it with the main package
+---@field retired boolean? it is no longer made, and nodes are to drop it
 
 ---@class Fixture: When
 ---@field subpackage string? the one that holds it

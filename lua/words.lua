@@ -67,7 +67,8 @@ words.recipe = {
   subpackage = {
     subject = text,
     fields = record {
-      summary = text, files = texts, feature = text, needs = texts, recommended = boolean, when = text,
+      summary = text, files = texts, feature = text, needs = texts, recommended = boolean, retired = boolean,
+      when = text,
     },
   },
   account = { subject = text, fields = extended(fixture, { home = text }) },

@@ -19,7 +19,7 @@ _hpcbuild() {
         */[a-z]*\|*/*) words=${takes//|/ } ;;
         *//-*) words=$(awk '/^  -/ { print $1 }' <<<"$help") ;;
         matrix//*) words=$(sed -n '1s/.* matrix \([^ ]*\).*/\1/p' <<<"$help" | tr '|' ' ') ;;
-        *//*) [ -n "$takes" ] || words=$(_hpcbuild_listed "$program" packages) ;;
+        *//*) [ -n "$takes" ] || [ "${COMP_WORDS[1]}" = matrix ] || words=$(_hpcbuild_listed "$program" packages) ;;
         esac
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -29,6 +29,19 @@ function set_verbatim(wanted) {
     verbatim = wanted
 }
 
+# A row is held back for a line, since the one above the rule is only the table's head.
+function print_row(    cells, cell, n) {
+    cells = split(held, cell, / ?\| ?/)
+    if (cells)
+        print ".TP\n" styled(cell[2])
+    for (n = 3; n < cells; n++)
+        if (cell[n] != "")
+            print styled(cell[n]) (n + 1 < cells ? "\n.br" : "")
+    held = ""
+}
+
+/^\|---/ { held = ""; next }
+{ print_row() }
 /^```/ { set_verbatim(fenced = !fenced); next }
 fenced { print "\\&" escaped($0); next }
 /^    / { set_verbatim(1); print "\\&" escaped(substr($0, 5)); next }
@@ -37,13 +50,6 @@ fenced { print "\\&" escaped($0); next }
 /^# / { print ".SH " toupper(substr($0, 3)); next }
 /^#+ / { sub(/^#+ /, ""); print ".SS " styled($0); next }
 /^- / { print ".IP \\(bu 2\n" styled(substr($0, 3)); next }
-/^\|---/ { next }
-/^\|/ {
-    cells = split($0, cell, / ?\| ?/)
-    print ".TP\n" styled(cell[2])
-    for (n = 3; n < cells; n++)
-        if (cell[n] != "")
-            print styled(cell[n]) (n + 1 < cells ? "\n.br" : "")
-    next
-}
+/^\|/ { held = $0; next }
 { sub(/^ +/, ""); print styled($0) }
+END { print_row() }

@@ -79,6 +79,10 @@ static void add_dependencies(struct buffer *text, const struct plan *plan, const
     FOR_EACH (dependency, closure)
         if ((*dependency)->against)
             hash_field(text, "shipped", plan->jobs[(*dependency)->index]->key);
+    // A version that is stated anew changes no file, yet doctor must see it before it is published.
+    FOR_EACH (dependency, closure)
+        if ((*dependency)->external)
+            hash_field(text, "external", (*dependency)->external->version);
     add_system(text, plan, node);
     node_list libraries = node_libraries(text->arena, node);
     FOR_EACH (library, libraries)

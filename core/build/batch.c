@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 // The pause between questions grows with the run, to spare a large cluster's controller.
 enum { LONGEST_PAUSE = 10, SECONDS_PER_PAUSE = 60, SILENT_SECONDS = 600 };
@@ -14,6 +15,7 @@ enum { LONGEST_PAUSE = 10, SECONDS_PER_PAUSE = 60, SILENT_SECONDS = 600 };
 struct batch_job {
     struct task *task;
     const char *id;
+    const char *reason; // why it waits, as last shown
     bool running, over;
 };
 
@@ -22,8 +24,20 @@ struct cluster {
     const struct schedule *schedule;
     const struct batch *batch;
     VECTOR(struct batch_job) jobs;
+    strings environment; // for Slurm's commands
     sigset_t interruptions;
 };
+
+// A profile's filters would hide our jobs from squeue and scancel, and so would another cluster.
+static strings unfiltered_environment(struct arena *arena)
+{
+    strings kept = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (!text_starts(*variable, "SQUEUE_") && !text_starts(*variable, "SCANCEL_") &&
+            !text_starts(*variable, "SBATCH_CLUSTERS="))
+            PUSH(arena, kept, *variable);
+    return kept;
+}
 
 static struct batch_job *job_of(const struct cluster *it, const struct task *task)
 {
@@ -60,7 +74,8 @@ static bool submit(struct cluster *it, struct task *task, struct error *error)
                            : NULL);
     add_option(arena, &command, "wrap",
                text_format(arena, "exec %s", strings_shell_line(arena, task->command)));
-    const char *answer = process_output(arena, &(struct process){.arguments = command}, error);
+    const char *answer = process_output(
+        arena, &(struct process){.arguments = command, .environment = it->environment}, error);
     if (!answer)
         return error_set(error, ERROR_FAILED, "cannot submit the build of %s: %s", task->subject,
                          error->text);
@@ -79,10 +94,11 @@ static strings open_ids(struct arena *arena, const struct cluster *it)
     return ids;
 }
 
-static void cancel(struct arena *arena, strings ids)
+static void cancel(const struct cluster *it, strings ids)
 {
+    struct arena *arena = it->arena;
     AUTO_ERROR struct error gone = {0};
-    struct process scancel = {0};
+    struct process scancel = {.environment = it->environment};
     STRINGS_ADD(arena, &scancel.arguments, "scancel");
     strings_add_all(arena, &scancel.arguments, ids);
     if (ids.count)
@@ -113,15 +129,16 @@ static const char *failure_of(const struct cluster *it, const struct batch_job *
     if (said && text_equal(state, "FAILED"))
         return text_format(arena, "%s\n  job:  %s", text_trim(arena, said + strlen("\nerror: ")),
                            log);
-    const char *next = text_equal(state, "TIMEOUT")
-                           ? "give it more with --time, and run the command again to go on"
-                       : text_equal(state, "COMPLETED")
-                           ? "it built something else, since its node's packages differ from "
-                             "this host's; use a pinned root with --sandbox"
-                       : text_equal(state, "FAILED") && !text
-                           ? "it left no log, so its node may not see this folder; set "
-                             "HPCBUILD_HOME to a shared one"
-                           : "run the command again to go on";
+    const char *next =
+        text_equal(state, "TIMEOUT")
+            ? "give it more with --time, and run the command again to go on"
+        : text_equal(state, "COMPLETED")
+            ? "it built something else. Either the project changed while it waited, or its node's "
+              "packages differ from this host's, which a pinned root mends"
+        : text_equal(state, "FAILED") && !text
+            ? "it left no log, so its node may not see this folder; set "
+              "HPCBUILD_HOME to a shared one"
+            : "run the command again to go on";
     return text_format(arena, "job %s, which builds %s, ended as %s; %s\n  job:  %s", job->id,
                        job->task->subject, state, next, log);
 }
@@ -142,10 +159,11 @@ static void conclude(struct cluster *it, struct batch_job *job, const char *stat
     strings ids = {0};
     task->failure = failure_of(it, job, state);
     give_up_dependents(it, task, &ids);
-    cancel(it->arena, ids);
+    cancel(it, ids);
 }
 
-static void observe(struct cluster *it, struct batch_job *job, const char *state)
+static void observe(struct cluster *it, struct batch_job *job, const char *state,
+                    const char *reason)
 {
     const struct progress *progress = it->schedule->progress;
     strings ends = text_split(it->arena,
@@ -162,27 +180,35 @@ static void observe(struct cluster *it, struct batch_job *job, const char *state
         job->running = false;
         progress_report(progress, PROGRESS_PHASE, job->task->subject, "job %s was requeued",
                         job->id);
+    } else if (text_equal(state, "PENDING") && !text_equal(reason, job->reason) &&
+               !text_starts(reason, "Dependency") && !text_equal(reason, "None")) {
+        job->reason = text_copy(it->arena, reason);
+        progress_report(progress, PROGRESS_PHASE, job->task->subject, "job %s waits: %s", job->id,
+                        reason);
     }
 }
 
 static bool poll_jobs(struct cluster *it, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    struct process squeue = {0};
+    struct process squeue = {.environment = it->environment};
     // With a single id that it has forgotten, squeue would fail.
     const char *ids = strings_join(arena, open_ids(arena, it), ",");
-    STRINGS_ADD(arena, &squeue.arguments, "squeue", "--noheader", "--states=all", "--format=%i %T",
-                text_format(arena, "--jobs=%s,%s", ids, ids));
+    STRINGS_ADD(arena, &squeue.arguments, "squeue", "--noheader", "--states=all",
+                "--format=%i|%T|%r", text_format(arena, "--jobs=%s,%s", ids, ids));
     const char *answer = process_output(arena, &squeue, error);
-    strings words = text_split(arena, answer ? answer : "", " \n");
+    strings lines = text_split(arena, answer ? answer : "", "\n");
+    struct map by_id = {0};
+    FOR_EACH (line, lines) {
+        strings fields = text_split(arena, *line, "|");
+        if (fields.count == 3)
+            map_put(arena, &by_id, fields.items[0], fields.items);
+    }
     // Inputs come first, so a job that was cancelled for their sake is not taken for a failure.
     FOR_EACH (job, it->jobs) {
-        const char *state = "FORGOTTEN";
-        for (size_t i = 1; i < words.count; i += 2)
-            if (text_equal(words.items[i - 1], job->id))
-                state = words.items[i];
+        const char *const *fields = map_get(&by_id, job->id);
         if (answer && !job->over)
-            observe(it, job, state);
+            observe(it, job, fields ? fields[1] : "FORGOTTEN", fields ? fields[2] : "");
     }
     return answer;
 }
@@ -210,6 +236,7 @@ bool batch_run(const struct agenda *agenda, const struct schedule *schedule,
                const struct batch *batch, struct error *error)
 {
     struct cluster it = {.arena = agenda->arena, .schedule = schedule, .batch = batch};
+    it.environment = unfiltered_environment(it.arena);
     sigset_t before;
     sigemptyset(&it.interruptions);
     sigaddset(&it.interruptions, SIGINT);
@@ -221,7 +248,7 @@ bool batch_run(const struct agenda *agenda, const struct schedule *schedule,
     FOR_EACH (task, agenda->tasks)
         good = good && (!(*task)->command.count || submit(&it, *task, error));
     good = good && wait_for_jobs(&it, error);
-    cancel(it.arena, open_ids(it.arena, &it));
+    cancel(&it, open_ids(it.arena, &it));
     sigprocmask(SIG_SETMASK, &before, NULL);
     return good;
 }

@@ -1,6 +1,7 @@
 #include "build/ccache.h"
 
 #include "store/usage.h"
+#include "util/hash.h"
 #include "util/path.h"
 #include "util/tree.h"
 
@@ -25,7 +26,9 @@ bool ccache_attach(struct arena *arena, const struct plan *plan, const struct jo
                    struct sandbox *sandbox, struct sandbox *compiling, struct error *error)
 {
     // One for each package, so that no recipe can change what another one compiles to.
-    const char *folder = text_format(arena, "%s/ccache/%s", plan->home, job->node->recipe->name);
+    const char *name = job->node->recipe->name,
+               *folder = text_format(arena, "%s/ccache/%s-%.16s", plan->home, name,
+                                     hash_text(arena, name));
     if (!usage_take(plan->home, folder) && !make_folder(arena, plan, folder, error))
         return false;
     PUSH(arena, sandbox->mounts, {folder, "/ccache", true});

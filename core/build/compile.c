@@ -4,6 +4,7 @@
 #include "build/intake.h"
 #include "build/workspace.h"
 #include "diagnose/diagnose.h"
+#include "store/store.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/tree.h"
@@ -104,6 +105,11 @@ bool compile_job(const struct workplace *place, const struct plan *plan, const s
 {
     struct arena *arena = place->arena;
     progress_report(place->progress, PROGRESS_PHASE, place->subject, "unpack");
+    node_list closure = node_closure(arena, job->node);
+    FOR_EACH (input, closure)
+        if (!(*input)->external &&
+            !store_require_whole(plan->jobs[node_as_compiled(*input)->index]->entry, error))
+            return false;
     if (!workspace_create(arena, plan, job, error) ||
         !folder_create(path_parent(arena, job->log), error))
         return false;

@@ -24,6 +24,7 @@ static bool pin(struct session *session, struct error *error)
         .lock = session->lock,
         .target = &session->target,
         .make = session->working && session_is_native(session),
+        .carry = session->carries,
         .renew = session->options.renew_root,
         .locked = session->options.locked,
     };

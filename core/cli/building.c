@@ -106,7 +106,8 @@ bool building_list(struct session *session, struct building *building, struct ag
     // Tried apart first, so that an unfit plan leaves nothing in an agenda that others share.
     struct agenda trial = {.arena = agenda->arena};
     building->tasks = build_tasks(&trial, plan);
-    if (trial.tasks.count && !doctor_approve(&building->examination, error))
+    if ((trial.tasks.count && !doctor_approve(&building->examination, error)) ||
+        !sources_write_lock(session, error))
         return false;
     if (trial.tasks.count)
         building->tasks = build_tasks(agenda, plan);
@@ -116,7 +117,7 @@ bool building_list(struct session *session, struct building *building, struct ag
         if (job && job->entry)
             share_offer(plan->share, job->entry);
         if (task && !task->command.count && text_equal(task->outcome, OUTCOME_BUILT))
-            task->command = execution_command(session, *node);
+            task->command = execution_command(session, job);
     }
     return true;
 }

@@ -12,7 +12,7 @@ enum { LONGEST_SILENCE = 60 };
 
 struct activity {
     const char *subject;
-    char phase[40], detail[80];
+    char phase[80], detail[80];
     double started;
     bool running;
 };

@@ -1,6 +1,7 @@
 #include "cli/execution.h"
 
 #include "build/batch.h"
+#include "share/share.h"
 #include "util/json.h"
 #include "util/path.h"
 #include "util/process.h"
@@ -22,12 +23,13 @@ int execution_jobs(const struct session *session)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-strings execution_command(const struct session *session, const struct node *node)
+strings execution_command(const struct session *session, const struct job *job)
 {
     struct arena *arena = session->arena;
     strings command = {0};
     char program[PATH_MAX];
-    if (!uses_slurm(session) || !realpath("/proc/self/exe", program))
+    if (!uses_slurm(session) || (session->share && share_has(session->share, job->entry)) ||
+        !realpath("/proc/self/exe", program))
         return command;
     STRINGS_ADD(arena, &command, text_copy(arena, program), "build");
     FOR_EACH (root, session->request.roots)
@@ -37,7 +39,7 @@ strings execution_command(const struct session *session, const struct node *node
                     options_arguments(arena, &session->options,
                                       REQUEST_OPTIONS
                                       " --offline --scratch -j --ccache --cache-read-only"));
-    STRINGS_ADD(arena, &command, "--only", node->id);
+    STRINGS_ADD(arena, &command, "--only", job->node->id);
     return command;
 }
 
@@ -47,7 +49,7 @@ static bool run_batch(struct session *session, const struct agenda *agenda,
     const struct options *options = &session->options;
     // Jobs inherit these. The cache's URL may hold a password, which a command line would show.
     setenv("HPCBUILD_HOME", session->home, true);
-    setenv("HPCBUILD_CACHE", session->share ? options->cache : "", true);
+    setenv("HPCBUILD_CACHE", session->share ? session->share->place : "", true);
     struct batch batch = {options->partition, options->account, options->time, options->jobs,
                           path_join(session->arena, session->home, "logs/.batch")};
     return batch_run(agenda, schedule, &batch, error);

@@ -11,7 +11,8 @@
 
 bool execution_check(const struct session *session, struct error *error); // its options
 int execution_jobs(const struct session *session);
-// What a batch job runs to build the node; none unless the executor is Slurm.
-strings execution_command(const struct session *session, const struct node *node);
+// What a batch job runs to build the node; none unless the executor is Slurm, and the
+// shared cache lacks it.
+strings execution_command(const struct session *session, const struct job *job);
 bool execution_run(struct session *session, const struct agenda *agenda, struct error *error);
 json_t *execution_json(const struct agenda *agenda); // each task, with its times and inputs

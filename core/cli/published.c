@@ -40,6 +40,13 @@ static const char *read_previous(struct session *session, const char *draft,
             return manifest_read(arena, path, previous, error) ? folders[i] : NULL;
         }
     }
+    if (session->may_be_new) {
+        error_clear(error);
+        progress_report(&session->progress, PROGRESS_NOTE, "warning",
+                        "--previous %s has no %s for %s, so that counts as new",
+                        url_shown(arena, place), session->bare.variant, target);
+        return place;
+    }
     error_set(error, ERROR_INPUT,
               "--previous %s: there is no " MANIFEST_NAME " for %s there; name a repository that "
               "hpcbuild published, or leave the option out the first time",

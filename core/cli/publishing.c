@@ -24,6 +24,7 @@ static bool decide_edition(struct session *session, struct publishing *it, struc
         .lock = session->lock,
         .only = session->options.only,
         .drop = session->options.drop,
+        .coming = it->coming,
         .keep = session->options.keep,
     };
     return manifest_read(session->arena, path_join(session->arena, it->shown, MANIFEST_NAME),
@@ -83,11 +84,15 @@ static void warn_of_newer(struct session *session, const struct manifest *manife
 {
     FOR_EACH (package, manifest->packages) {
         if (text_equal(package->name, bundle->name) &&
-            version_compare(package->version, bundle->version) > 0) {
+            (package->epoch != bundle->epoch
+                 ? package->epoch > bundle->epoch
+                 : version_compare(package->version, bundle->version) > 0)) {
             progress_report(
                 &session->progress, PROGRESS_NOTE, "warning",
-                "dnf will prefer the repository's %s %s to this %s; --keep 1 removes it",
-                package->name, package->version, bundle->version);
+                "dnf will prefer the repository's %s %s%s to this %s; --keep 1 removes it",
+                package->name, package->version,
+                package->epoch > bundle->epoch ? ", which has a higher epoch," : "",
+                bundle->version);
             return;
         }
     }

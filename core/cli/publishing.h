@@ -10,6 +10,7 @@ struct publishing {
     struct manifest previous;
     bundle_list bundles;
     struct edition edition;
+    strings coming; // as in struct edition_request
     bool changed;
 };
 

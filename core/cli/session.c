@@ -71,16 +71,16 @@ bool session_start(struct session *session, struct error *error)
     session->fetcher.patience = patience ? (int)strtol(patience, NULL, 10) : 0;
     if (variable("HPCBUILD_MIRROR"))
         PUSH(session->arena, session->fetcher.mirrors, variable("HPCBUILD_MIRROR"));
-    if (!session->options.cache)
-        session->options.cache = variable("HPCBUILD_CACHE");
+
     return system_target(session->arena, "/", &session->host, error);
 }
 
 void session_open_share(struct session *session)
 {
-    if (session->options.cache)
-        session->share =
-            share_open(&session->fetcher, session->options.cache, session->options.cache_read_only);
+    const char *place =
+        session->options.cache ? session->options.cache : variable("HPCBUILD_CACHE");
+    if (place && *place)
+        session->share = share_open(&session->fetcher, place, session->options.cache_read_only);
 }
 
 bool session_begin_work(struct session *session, struct error *error)
@@ -202,6 +202,10 @@ bool session_request(struct session *session, strings specs, struct error *error
             return false;
         PUSH(session->arena, request->roots, root);
     }
+    if (!request->roots.count && session->options.variant)
+        return error_set(error, ERROR_INPUT,
+                         "the variant %s names no package; give it stack { \"NAME\" }",
+                         request->variant);
     if (!request->roots.count)
         return error_set(error, ERROR_INPUT,
                          "there is nothing to work on; name a package, or a stack with --variant "
@@ -218,11 +222,26 @@ bool session_request(struct session *session, strings specs, struct error *error
            add_switches(session, session->options.without, false, error);
 }
 
+// With build_against, the newest release may lie outside its dependents' range where an older one
+// does not.
+static bool resolve_shippable(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    AUTO_ERROR struct error pinned_outside = {0}; // ranges_check explains that
+    struct graph narrower;
+    if (!resolve(arena, session->catalog, &session->request, &session->bare, &session->graph,
+                 error))
+        return false;
+    if (ranges_narrow(arena, &session->graph, &session->request) &&
+        resolve(arena, session->catalog, &session->request, &session->bare, &narrower,
+                &pinned_outside))
+        session->graph = narrower;
+    return true;
+}
+
 bool session_resolve(struct session *session, strings specs, struct error *error)
 {
-    return session_request(session, specs, error) &&
-           resolve(session->arena, session->catalog, &session->request, &session->bare,
-                   &session->graph, error) &&
+    return session_request(session, specs, error) && resolve_shippable(session, error) &&
            fleet_serve(session->arena, session->catalog, &session->request, &session->bare,
                        &session->graph, error) &&
            ranges_check(session->arena, &session->graph, error) &&

@@ -18,9 +18,11 @@ struct session {
     struct progress progress;
     struct fetcher fetcher;
     double started;
+    bool may_be_new; // a cell of a matrix, which --previous need not have
 
     // Set by session_begin_work.
     bool working;
+    bool carries; // set by `fetch`, whose downloads must be all that another host needs
     struct usage usage;
     const struct share *share; // or NULL
     // Set by session_open.

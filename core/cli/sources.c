@@ -86,5 +86,17 @@ bool sources_fetch(struct session *session, node_list nodes, struct chosen_sourc
             "%s%s, or bring the files in a folder and name it with --mirror or in HPCBUILD_MIRROR",
             buffer_text(&missing), way_to_fetch(&session->fetcher));
     lock_record_graph(session->lock, &session->graph);
-    return session->options.locked || lock_write(session->lock, error);
+    return true;
+}
+
+bool sources_write_lock(struct session *session, struct error *error)
+{
+    strings moves = lock_version_moves(session->lock);
+    if (session->options.locked || !lock_path(session->lock))
+        return true;
+    if (moves.count)
+        progress_report(&session->progress, PROGRESS_NOTE, lock_path(session->lock),
+                        "%s; later runs keep that, until `hpcbuild update` or you move it",
+                        strings_join(session->arena, moves, ", "));
+    return lock_write(session->lock, error);
 }

@@ -42,13 +42,19 @@ static const char *trial_script(struct arena *arena, const struct library_set *s
     return buffer_text(&script);
 }
 
-static const char *trial_fix(struct arena *arena, const struct library_set *set)
+static const char *trial_fix(struct arena *arena, const struct request *request,
+                             const struct library_set *set)
 {
     if (set->node)
         return text_format(arena,
                            "use a complete copy of %s for this architecture, which all users may "
                            "read; if a file is there but not found, add it to the `files` of %s",
                            set->subject, set->node->recipe->file);
+    if (request->cpu)
+        return text_format(arena,
+                           "check that the compiler knows the variant's cpu \"%s\"; if it does, "
+                           "install its system packages again",
+                           request->cpu);
     return text_format(arena, "install the system's packages for %s again",
                        text_equal(set->subject, "host") ? "the compiler" : set->subject);
 }
@@ -75,7 +81,7 @@ bool check_trial_link(struct checkup *checkup, const struct library_set *set)
                     .kind = "link",
                     .subject = set->subject,
                     .text = text_format(arena, "a trial link in the sandbox failed\n%s", said),
-                    .fix = trial_fix(arena, set),
+                    .fix = trial_fix(arena, checkup->examination->graph->request, set),
                 });
     return false;
 }

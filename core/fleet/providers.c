@@ -17,7 +17,8 @@ struct provider {
 
 static bool is_about(const struct published_need *need, const struct provider *provider)
 {
-    return text_equal(need->name, provider->rpm) || text_equal(need->package, provider->package);
+    return need->range.count &&
+           (text_equal(need->name, provider->rpm) || text_equal(need->package, provider->package));
 }
 
 static bool is_required(const struct manifest *manifest, const struct provider *provider)

@@ -310,3 +310,19 @@ recipes_moves lock_recipes_moves(const struct lock *lock)
             add_move(lock, json_array_get(before, i), &moves);
     return moves;
 }
+
+strings lock_version_moves(const struct lock *lock)
+{
+    struct lock saved = *lock;
+    strings moves = {0};
+    const char *name;
+    json_t *entry;
+    saved.root = lock->saved;
+    json_object_foreach(table(lock, "packages"), name, entry)
+    {
+        const char *from = package_text(&saved, name, "version"), *to = json_text(entry, "version");
+        if (from && !text_equal(from, to))
+            PUSH(lock->arena, moves, text_format(lock->arena, "%s %s -> %s", name, from, to));
+    }
+    return moves;
+}

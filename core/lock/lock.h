@@ -66,3 +66,4 @@ void lock_record_recipes(struct lock *lock, const char *url, struct locked_recip
 strings lock_unused_recipes(const struct lock *lock);
 void lock_drop_unused_recipes(struct lock *lock);
 recipes_moves lock_recipes_moves(const struct lock *lock); // those not yet written
+strings lock_version_moves(const struct lock *lock);       // the same, as "NAME OLD -> NEW"

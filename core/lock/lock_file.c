@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { LOCK_FORMAT = 1, LARGEST_LOCK = 16 << 20, LARGEST_RELEASE = 1000000000 };
 
@@ -231,12 +233,25 @@ static void apply_changes(json_t *onto, json_t *before, json_t *after, int depth
     }
 }
 
+// After `sudo hpcbuild fetch`, the owner of the project must still be able to write the lock.
+static void hand_to_project(struct arena *arena, const char *path, const char *top)
+{
+    struct stat project;
+    if (geteuid() != 0 || stat(top, &project) != 0)
+        return;
+    while (!path_is_same(path, top) && lchown(path, project.st_uid, project.st_gid) == 0)
+        path = path_parent(arena, path);
+}
+
 bool lock_file_update(const char *path, json_t *before, json_t *after, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
     char *linked = realpath(path, NULL);
     const char *real = text_copy(arena, linked ? linked : path);
     free(linked);
+    const char *top = path_parent(arena, real);
+    while (!path_exists(top))
+        top = path_parent(arena, top);
     if (!folder_create(path_parent(arena, real), error))
         return false;
     // Locking the folder leaves no stray file in the user's repository. Where a file system
@@ -254,5 +269,8 @@ bool lock_file_update(const char *path, json_t *before, json_t *after, struct er
                          "or change its \"variant\" line",
                          path, owner, variant);
     apply_changes(now, before, after, 1);
-    return json_write(real, now, error);
+    if (!json_write(real, now, error))
+        return false;
+    hand_to_project(arena, real, top);
+    return true;
 }

@@ -36,6 +36,7 @@ struct row {
     strings request;    // hpcbuild's options for this cell alone
     const char *out;    // its --out
     const char *repository;
+    cell_refs together; // all of the matrix's cells that publish there
     unit_list units;
     double seconds;
 };

@@ -28,6 +28,7 @@ static void add_build(struct pipeline *it, const struct unit *unit)
         .title = text_format(arena, "%s %s (%s)", unit->id, unit->version, unit->row->cell->name),
         .command = command_line(arena, "hpcbuild build", unit->row->request, more),
         .tags = unit->row->cell->tags,
+        .arch = unit->row->cell->arch,
     };
     PUSH(arena, job.needs, SOURCES);
     FOR_EACH (input, unit->inputs)
@@ -44,7 +45,7 @@ static bool is_input(const struct unit *unit, const struct row *row)
     return false;
 }
 
-// Cells that share a repository are published by one job, or each would replace the other's index.
+// Cells that share a repository are published by one job, changed or not, so that it is whole.
 static void add_publication(struct pipeline *it, const struct board *board, const char *repository,
                             size_t number)
 {
@@ -53,13 +54,17 @@ static void add_publication(struct pipeline *it, const struct board *board, cons
                                .title = text_format(arena, "publish %s", repository)};
     strings cells = {0};
     PUSH(arena, job.needs, SOURCES);
-    STRINGS_ADD(arena, &job.results, repository, it->reports);
+    STRINGS_ADD(arena, &job.results, repository, it->reports, "locks");
     FOR_EACH (row, board->rows) {
         if (!text_equal((*row)->repository, repository))
             continue;
-        STRINGS_ADD(arena, &cells, "--cell", (*row)->cell->name);
-        FOR_EACH (tag, (*row)->cell->tags)
-            strings_add_once(arena, &job.tags, *tag);
+        job.arch = (*row)->cell->arch;
+        FOR_EACH (cell, (*row)->together) {
+            if (!strings_have(cells, (*cell)->name))
+                STRINGS_ADD(arena, &cells, "--cell", (*cell)->name);
+            FOR_EACH (tag, (*cell)->tags)
+                strings_add_once(arena, &job.tags, *tag);
+        }
         FOR_EACH (unit, (*row)->units)
             if (!is_input(*unit, *row))
                 strings_add_once(arena, &job.needs, unit_id(arena, *unit));
@@ -77,8 +82,10 @@ static void add_sources(struct pipeline *it, const struct board *board)
     FOR_EACH (row, board->rows) {
         if (board->narrowed)
             STRINGS_ADD(arena, &cells, "--cell", (*row)->cell->name);
-        if (row == board->rows.items || (*row)->cell->tags.count < job.tags.count)
+        if (row == board->rows.items || (*row)->cell->tags.count < job.tags.count) {
             job.tags = (*row)->cell->tags;
+            job.arch = (*row)->cell->arch;
+        }
     }
     job.command = board->units.count
                       ? command_line(arena, "hpcbuild matrix fetch", it->fetching, cells)

@@ -9,6 +9,7 @@ struct pipeline_job {
     const char *command;
     strings needs; // ids
     strings tags;
+    const char *arch;
     strings results; // the folders that it leaves; none for a build
 };
 

@@ -8,6 +8,8 @@
     "# Written by `hpcbuild matrix %s`. Write it anew when the matrix or the recipes change.\n"
 #define CACHE_GUARD ": \"${HPCBUILD_CACHE:?set it to a folder or URL that all runners share}\""
 
+enum { GITLAB_MOST_NEEDS = 50 };
+
 static const char *inline_json(struct arena *arena, json_t *value)
 {
     char *dumped = json_dumps(value, JSON_ENCODE_ANY);
@@ -27,18 +29,29 @@ static const char *list(struct arena *arena, strings texts)
     return inline_json(arena, json_strings(texts));
 }
 
+// Such a job runs after a failed build too, for the other cells and for the reports.
+static bool publishes(const struct pipeline_job *job)
+{
+    return job->results.count && job->needs.count;
+}
+
 static void add_github_job(struct buffer *out, const struct pipeline *it,
                            const struct pipeline_job *job)
 {
     struct arena *arena = it->arena;
     strings labels = {0};
     PUSH(arena, labels, "self-hosted");
+    if (text_equal(job->arch, "x86_64") || text_equal(job->arch, "aarch64"))
+        PUSH(arena, labels, text_equal(job->arch, "x86_64") ? "x64" : "arm64");
     FOR_EACH (tag, job->tags)
         strings_add_once(arena, &labels, *tag);
     buffer_add(out, "  %s:\n    name: %s\n    runs-on: %s\n", job->id, scalar(arena, job->title),
                list(arena, labels));
     if (job->needs.count)
         buffer_add(out, "    needs: %s\n", list(arena, job->needs));
+    if (publishes(job))
+        buffer_add(out, "    if: ${{ !cancelled() && needs.%s.result == 'success' }}\n",
+                   it->jobs.items->id);
     buffer_add(out, "    steps:\n      - uses: actions/checkout@v4\n");
     if (job->needs.count)
         buffer_add(
@@ -81,14 +94,19 @@ const char *pipeline_gitlab(const struct pipeline *it)
         if (!job->needs.count)
             PUSH(arena, script, CACHE_GUARD);
         PUSH(arena, script, job->command);
-        buffer_add(&out, "%s:\n  needs: %s\n  script: %s\n", job->id, list(arena, job->needs),
-                   list(arena, script));
+        buffer_add(&out, "%s:\n  script: %s\n", job->id, list(arena, script));
+        if (job->needs.count > GITLAB_MOST_NEEDS)
+            buffer_add(&out, "  stage: deploy\n"); // after all the others
+        else
+            buffer_add(&out, "  needs: %s\n", list(arena, job->needs));
+        if (publishes(job))
+            buffer_add(&out, "  when: always\n");
         if (job->tags.count)
             buffer_add(&out, "  tags: %s\n", list(arena, job->tags));
         if (job->results.count)
             buffer_add(&out, "  artifacts:\n    when: always\n    paths: %s\n",
                        list(arena, job->results));
-        if (job->results.count && job->needs.count)
+        if (publishes(job))
             buffer_add(&out, "    reports: {junit: %s}\n",
                        scalar(arena, text_format(arena, "%s/junit.xml", it->reports)));
     }

@@ -31,7 +31,8 @@ static bool set_has(const struct cell_set *set, const struct cell *cell)
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
         bool fits = !set->values[axis].count;
         FOR_EACH (wanted, set->values[axis])
-            fits = fits || value_fits(axis, *wanted, cell->values[axis]);
+            fits = fits || value_fits(axis, *wanted, cell->values[axis]) ||
+                   (axis == AXIS_ARCHITECTURE && text_equal(*wanted, cell->arch));
         if (!fits)
             return false;
     }
@@ -96,18 +97,21 @@ static bool any_has(cell_sets sets, const struct cell *cell)
     return false;
 }
 
-// One that fits nothing is most likely misspelt.
-static bool each_fits_a_cell(cell_sets sets, cell_list cells, struct error *error)
+// A value that no cell has is most likely misspelt. Architectures depend on the host.
+static bool check_values(cell_sets sets, cell_list cells, struct error *error)
 {
-    FOR_EACH (set, sets) {
-        bool fits = false;
-        FOR_EACH (cell, cells)
-            fits = fits || set_has(set, cell);
-        if (!fits)
-            return origin_error(
-                error, set->origin,
-                "this fits no cell; write its values as `axes` has them, or delete it");
-    }
+    FOR_EACH (set, sets)
+        for (enum axis axis = 0; axis < AXIS_ARCHITECTURE; axis++)
+            FOR_EACH (wanted, set->values[axis]) {
+                bool fits = false;
+                FOR_EACH (cell, cells)
+                    fits = fits || value_fits(axis, *wanted, cell->values[axis]);
+                if (!fits)
+                    return origin_error(
+                        error, set->origin,
+                        "no cell has the %s '%s'; write it as `axes` does, or delete it",
+                        axis_name(axis), *wanted);
+            }
     return true;
 }
 
@@ -132,8 +136,8 @@ static bool add_cell(struct arena *arena, const struct matrix *matrix, struct ce
     return true;
 }
 
-bool matrix_cells(struct arena *arena, const struct matrix *matrix, cell_list *cells,
-                  struct error *error)
+bool matrix_cells(struct arena *arena, const struct matrix *matrix, const char *host_arch,
+                  cell_list *cells, struct error *error)
 {
     cell_list all = {0};
     struct map by_name = {0};
@@ -144,13 +148,15 @@ bool matrix_cells(struct arena *arena, const struct matrix *matrix, cell_list *c
     FOR_EACH (set, matrix->includes)
         if (!expand(arena, set, &all, error))
             return false;
+    FOR_EACH (cell, all)
+        cell->arch = *cell->values[AXIS_ARCHITECTURE] ? cell->values[AXIS_ARCHITECTURE] : host_arch;
     for (size_t i = 0; i < all.count; i++)
         if ((i >= from_axes || !any_has(matrix->excludes, &all.items[i])) &&
             !add_cell(arena, matrix, &all.items[i], &by_name, cells, error))
             return false;
-    return each_fits_a_cell(matrix->excludes, all, error) &&
-           each_fits_a_cell(matrix->unresolvable, all, error) &&
-           each_fits_a_cell(matrix->runners, all, error) &&
+    return check_values(matrix->excludes, all, error) &&
+           check_values(matrix->unresolvable, all, error) &&
+           check_values(matrix->runners, all, error) &&
            (cells->count ||
             origin_error(error, (struct origin){matrix->file, 1},
                          "this matrix has no cell; write axes { variant = { \"NAME\" } }"));

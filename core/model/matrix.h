@@ -32,12 +32,14 @@ struct matrix {
 struct cell {
     const char *name;
     const char *values[AXIS_COUNT]; // "" for the variant's own, and for this host's architecture
+    const char *arch;               // that value, or this host's
     strings tags;
     bool may_not_resolve;
     struct origin origin;
 };
 typedef VECTOR(struct cell) cell_list;
+typedef VECTOR(const struct cell *) cell_refs;
 
 const char *axis_name(enum axis axis);
-bool matrix_cells(struct arena *arena, const struct matrix *matrix, cell_list *cells,
-                  struct error *error);
+bool matrix_cells(struct arena *arena, const struct matrix *matrix, const char *host_arch,
+                  cell_list *cells, struct error *error);

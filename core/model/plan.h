@@ -45,7 +45,7 @@ struct plan {
     // None of these may change a build's bytes, and so none is in a key.
     const struct share *share; // the shared cache, or NULL
     bool ccache;
-    strings disguise;  // NAME=VALUE, with which `verify` moves the clock
+    strings disguise;  // NAME=VALUE, with which `verify` changes the clock and the cores
     struct job **jobs; // by node index; NULL for a node that this run leaves out
     VECTOR(const struct recipe *) excluded; // the packages that `without` names
 };

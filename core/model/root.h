@@ -7,9 +7,10 @@ enum root_kind { ROOT_HOST, ROOT_TARBALL, ROOT_MMDEBSTRAP, ROOT_DNF };
 
 struct root_repository {
     const char *name, *url;
-    const char *key;   // a URL or an absolute path; NULL if none was given
-    bool unchecked;    // `key = false`
-    const char *suite; // for apt, with its components
+    const char *url_text, *key_text; // as written, which is alike in every checkout
+    const char *key;                 // a URL or an absolute path; NULL if none was given
+    bool unchecked;                  // `key = false`
+    const char *suite;               // for apt, with its components
     struct origin origin;
 };
 

@@ -153,6 +153,7 @@ static struct bundle *describe_stack(struct arena *arena, const struct graph *gr
         const struct node *node = *each;
         if (!is_variants_root(node, request))
             continue;
+        PUSH(arena, bundle->members, *each);
         const char *major = version_series_start(arena, version_truncate(arena, node->version, 1));
         version_range range = range_between(arena, major, NULL);
         PUSH(arena, bundle->requires, range_rpm_text(arena, node->rpm_name, node->epoch, range));

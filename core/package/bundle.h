@@ -25,6 +25,7 @@ struct bundle {
     strings opened;             // file names that its dependents open
     VECTOR(struct requirement) requirements;
     strings provides, requires, conflicts; // more lines for its main package
+    node_list members;                     // of a BUNDLE_STACK
     strings devel_requires;                // of a BUNDLE_STACK
     const char *key;                       // 8 digits of a hash over all of this
     int number;                            // the N of its release, once that is chosen

@@ -52,9 +52,9 @@ static void hash_job(struct buffer *text, const struct bundle *bundle)
     FOR_EACH (library, libraries)
         hash_field(text, "library", (*library)->rpm_name);
     FOR_EACH (subpackage, node->recipe->subpackages) {
+        hash_field(text, "subpackage", subpackage->name);
         if (!node_matches(node, &subpackage->when))
             continue;
-        hash_field(text, "subpackage", subpackage->name);
         hash_field(text, "summary", subpackage->summary);
         hash_field(text, "feature", subpackage->feature);
         hash_list(text, "files", subpackage->files);

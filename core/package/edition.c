@@ -97,6 +97,8 @@ static struct published entry_for(struct arena *arena, const struct manifest *pr
                                 .number = bundle->number,
                                 .epoch = bundle->epoch,
                                 .features = bundle->job ? bundle->features : bundle->provides};
+    FOR_EACH (member, bundle->members)
+        PUSH(arena, package.needs, {.name = (*member)->rpm_name, .package = (*member)->id});
     FOR_EACH (requirement, bundle->requirements) {
         const struct node *provider = requirement->edge->node;
         PUSH(arena, package.needs,
@@ -158,6 +160,8 @@ static const char *unmet(struct arena *arena, const struct published_need *need,
         return NULL;
     if (!provider)
         return text_format(arena, "needs %s, which would be gone", need->name);
+    if (!need->range.count)
+        return NULL;
     if (need->epoch != provider->epoch)
         return text_format(arena, "needs %s with epoch %d", need->name, need->epoch);
     if (!range_contains(need->range, provider->version))
@@ -167,13 +171,25 @@ static const char *unmet(struct arena *arena, const struct published_need *need,
     return feature ? text_format(arena, "needs %s with %s", need->name, feature) : NULL;
 }
 
+static void add_dependents(struct arena *arena, const struct manifest *manifest, strings *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        FOR_EACH (package, manifest->packages)
+            FOR_EACH (need, package->needs)
+                if (text_equal(need->name, names->items[i]) &&
+                    manifest_current(manifest, package->name) == package)
+                    strings_add_once(arena, names, package->name);
+}
+
 // Otherwise `dnf upgrade --best` would fail on every node that has the older package.
-static bool check_ranges(struct arena *arena, const struct manifest *manifest, struct error *error)
+static bool check_ranges(struct arena *arena, const struct manifest *manifest, strings coming,
+                         struct error *error)
 {
     struct buffer faults = {.arena = arena};
     strings names = {0};
     FOR_EACH (package, manifest->packages) {
-        if (manifest_current(manifest, package->name) != package)
+        if (manifest_current(manifest, package->name) != package ||
+            strings_have(coming, package->name))
             continue;
         FOR_EACH (need, package->needs) {
             const char *fault = unmet(arena, need, manifest_current(manifest, need->name));
@@ -183,10 +199,12 @@ static bool check_ranges(struct arena *arena, const struct manifest *manifest, s
             strings_add_once(arena, &names, package->name);
         }
     }
+    add_dependents(arena, manifest, &names);
     return !names.count ||
            error_set(error, ERROR_FAILED,
                      "this would break packages that are in the repository\n%sBuild those in the "
-                     "same run, publish to another --out, or take them out with --drop %s",
+                     "same run (`hpcbuild matrix run` takes several flavours), publish to another "
+                     "--out, or take them out with --drop %s",
                      buffer_text(&faults), strings_join(arena, names, ","));
 }
 
@@ -207,7 +225,7 @@ bool edition_prepare(struct arena *arena, const struct edition_request *request,
         PUSH(arena, edition->manifest.packages, entry_for(arena, request->present, *bundle));
     if (request->keep)
         prune(&edition->manifest, request->keep);
-    return check_ranges(arena, &edition->manifest, error);
+    return check_ranges(arena, &edition->manifest, request->coming, error);
 }
 
 struct published *edition_entry(const struct edition *edition, size_t bundle)

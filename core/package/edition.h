@@ -9,9 +9,10 @@ struct edition_request {
     const struct manifest *present;
     const struct manifest *previous; // only its release numbers count
     const struct lock *lock;
-    strings only; // package names; none means all
-    strings drop; // RPM names
-    int keep;     // 0 keeps all
+    strings only;   // package names; none means all
+    strings drop;   // RPM names
+    strings coming; // RPM names that this run publishes next, whose present releases may break
+    int keep;       // 0 keeps all
 };
 
 struct edition {

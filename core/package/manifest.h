@@ -11,7 +11,7 @@ struct published_need {
     const char *package; // of the recipe
     int epoch;
     bool external;
-    version_range range;
+    version_range range; // empty for a stack's member, of which any release will do
     strings features;
     strings symbols; // that are taken from it
 };

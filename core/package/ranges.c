@@ -120,6 +120,22 @@ version_range edge_range(struct arena *arena, const struct node *node, const str
     return within_all(arena, edge_bounds(arena, node, edge));
 }
 
+bool ranges_narrow(struct arena *arena, const struct graph *graph, struct request *request)
+{
+    size_t before = request->constraints.count;
+    FOR_EACH (node, graph->nodes)
+        FOR_EACH (edge, (*node)->edges) {
+            if (!edge->node->against || !edge_at_run_time(edge))
+                continue;
+            struct wish wish = {spec_any(edge->node->id), request->build_against.items->origin};
+            wish.spec.range = edge_range(arena, *node, edge);
+            wish.spec.range_text = range_text(arena, wish.spec.range);
+            if (!range_contains(wish.spec.range, edge->node->version))
+                PUSH(arena, request->constraints, wish);
+        }
+    return request->constraints.count > before;
+}
+
 bool ranges_check(struct arena *arena, const struct graph *graph, struct error *error)
 {
     FOR_EACH (node, graph->nodes)

@@ -20,3 +20,5 @@ bool ranges_check(struct arena *arena, const struct graph *graph, struct error *
 version_range refused_range(struct arena *arena, const struct node *node, const struct node *other);
 // As RPM writes it: "(a >= 1.13~ with a < 2~)", with `or` across holes.
 const char *range_rpm_text(struct arena *arena, const char *name, int epoch, version_range range);
+// Adds to the request the ranges that ranges_check would fail on. False if there are none.
+bool ranges_narrow(struct arena *arena, const struct graph *graph, struct request *request);

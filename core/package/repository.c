@@ -13,9 +13,13 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define INDEX "repomd.xml"
+#define REPO_START "# Published at "
+
+enum { SIGNATURE_BYTES = 4200 }; // what rpm reserves for one
 
 static bool read_imports(struct arena *arena, const char *entry, struct published *package,
                          struct error *error)
@@ -34,6 +38,13 @@ struct arrival {
 };
 typedef VECTOR(struct arrival) arrivals;
 
+static bool is_missing_or_cut_short(const char *place, const char *original)
+{
+    struct stat there, whole;
+    return stat(place, &there) != 0 ||
+           (stat(original, &whole) == 0 && there.st_size + SIGNATURE_BYTES < whole.st_size);
+}
+
 // A file that is there stays: a name is never reused, and the site may have signed it.
 static bool find_arrivals(struct arena *arena, const char *folder, const struct plan *plan,
                           struct edition *edition, arrivals *found, struct error *error)
@@ -46,7 +57,7 @@ static bool find_arrivals(struct arena *arena, const char *folder, const struct 
             return false;
         FOR_EACH (name, package->files) {
             const char *place = path_join(arena, folder, manifest_place(arena, *name));
-            if (!path_exists(place))
+            if (is_missing_or_cut_short(place, path_join(arena, entry, *name)))
                 PUSH(arena, *found, {path_join(arena, entry, *name), place});
         }
     }
@@ -122,8 +133,16 @@ bool repository_index(struct arena *arena, const char *folder, const char *draft
                 "--general-compress-type=gz", "--revision",
                 text_format(arena, "%lld", manifest->revision), "--set-timestamp-to-revision",
                 "--pkglist", list, "--outputdir", draft, folder);
-    return file_write(list, strings_join(arena, manifest_files(arena, manifest), "\n"), error) &&
-           process_output(arena, &process, error);
+    struct process_result result;
+    if (!file_write(list, strings_join(arena, manifest_files(arena, manifest), "\n"), error) ||
+        !process_run(arena, &process, &result, error))
+        return false;
+    // It leaves out an RPM that it cannot read, and only says so.
+    return (result.status == 0 && !strstr(result.errors, "Cannot read package")) ||
+           error_set(error, ERROR_FAILED,
+                     "createrepo_c cannot index %s: %s\nIf an RPM is damaged, delete it and run "
+                     "the command again",
+                     folder, text_trim(arena, result.errors));
 }
 
 // Metadata files are named by their checksums, so the old index stays whole until the last rename.
@@ -238,16 +257,28 @@ static const char *file_url(struct arena *arena, const char *path)
     return buffer_text(&url);
 }
 
-static const char *repo_text(struct arena *arena, const struct repository *repository, bool signs)
+static const char *repo_text(struct arena *arena, const char *name, const char *url, bool signs)
 {
-    const char *name = repository->name, *url = file_url(arena, repository->folder);
     return text_format(
         arena,
-        "# Where nodes see this folder elsewhere, change its address.\n"
-        "[hpcbuild-%s]\nname=hpcbuild %s\nbaseurl=%s\nenabled=1\nmetadata_expire=60\n%s",
-        name, name, url,
+        REPO_START "%s\n# Where nodes see this folder elsewhere, change its address below.\n"
+                   "[hpcbuild-%s]\nname=hpcbuild %s\nbaseurl=%s\nenabled=1\nmetadata_expire=60\n%s",
+        url, name, name, url,
         signs ? text_format(arena, "gpgcheck=1\nrepo_gpgcheck=1\ngpgkey=%s/%s.asc\n", url, name)
               : "gpgcheck=0\n");
+}
+
+// One that is as it was written follows its folder to a new place.
+static bool is_edited(struct arena *arena, const char *name, const char *path)
+{
+    AUTO_ERROR struct error absent = {0};
+    const char *text = file_read(arena, path, NULL, &absent);
+    if (!text || !text_starts(text, REPO_START))
+        return text && *text;
+    const char *start = text + strlen(REPO_START),
+               *url = text_slice(arena, start, strcspn(start, "\n"));
+    return !text_equal(text, repo_text(arena, name, url, false)) &&
+           !text_equal(text, repo_text(arena, name, url, true));
 }
 
 bool repository_describe(struct arena *arena, const struct repository *repository,
@@ -256,10 +287,9 @@ bool repository_describe(struct arena *arena, const struct repository *repositor
 {
     const char *start = path_join(arena, repository->folder, repository->name),
                *repo_file = text_format(arena, "%s.repo", start), *signer = repository->signer;
-    AUTO_ERROR struct error absent = {0};
-    const char *present = file_read(arena, repo_file, NULL, &absent);
-    bool edited = present && !text_equal(present, repo_text(arena, repository, false));
-    return (edited || file_update(repo_file, repo_text(arena, repository, signer), error)) &&
+    const char *text =
+        repo_text(arena, repository->name, file_url(arena, repository->folder), signer);
+    return (is_edited(arena, repository->name, repo_file) || file_update(repo_file, text, error)) &&
            (!signer || signing_export(arena, signer, text_format(arena, "%s.asc", start), error)) &&
            sbom_write(arena, manifest, repository->name, text_format(arena, "%s.cdx.json", start),
                       error) &&

@@ -106,6 +106,8 @@ bool rpmbuild_run(struct arena *arena, const struct plan *plan, const struct bun
                   struct error *error)
 {
     const char *entry = rpmbuild_entry(arena, plan, bundle);
+    if (bundle->job && !store_require_whole(bundle->job->entry, error))
+        return false;
     const char *work = store_draft(arena, entry, error);
     if (!work)
         return false;

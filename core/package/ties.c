@@ -71,6 +71,21 @@ static void add_other_names(const struct family *it, const struct part *part, st
     }
 }
 
+// A node that has a part which is no longer built would otherwise be held at the old release.
+static void obsolete_absent_parts(const struct family *it, const struct bundle *bundle)
+{
+    struct part *first = it->contents->parts.items[0];
+    strings suffixes = {0};
+    STRINGS_ADD(it->arena, &suffixes, PART_DEVEL, PART_SYSTEM);
+    FOR_EACH (declared, it->node->recipe->subpackages)
+        strings_add_once(it->arena, &suffixes, declared->name);
+    FOR_EACH (suffix, suffixes)
+        if (!contents_part(it->contents, *suffix))
+            PUSH(it->arena, first->obsoletes,
+                 text_format(it->arena, "%s-%s <%s", bundle->name, *suffix,
+                             it->exactly + strlen(" =")));
+}
+
 void ties_add(struct arena *arena, const struct bundle *bundle, const struct target *target,
               struct contents *contents)
 {
@@ -79,6 +94,8 @@ void ties_add(struct arena *arena, const struct bundle *bundle, const struct tar
     if (bundle->epoch)
         it.version = text_format(arena, "%d:%s", bundle->epoch, bundle->version);
     it.exactly = text_format(arena, " = %s-%s", it.version, bundle_release(arena, bundle, target));
+    if (it.node)
+        obsolete_absent_parts(&it, bundle);
     // So that dependents can ask for it without knowing what it installed.
     if (it.node && !contents_part(contents, PART_DEVEL))
         PUSH(arena, contents->parts.items[0]->provides,

@@ -131,6 +131,10 @@ static bool read_excluded(const struct planner *planner, struct plan *plan, stru
 bool planner_run(const struct planner *planner, node_list nodes, struct plan *plan,
                  struct error *error)
 {
+    FOR_EACH (node, nodes)
+        if (planner->provisional && !(*node)->layout.prefix) // an external that is not bound
+            (*node)->layout =
+                (struct layout){"/unbound", "/unbound", "/unbound", "/unbound", "/unbound", false};
     if (!prefixes_are_apart(nodes, error) || !read_excluded(planner, plan, error))
         return false;
     plan->jobs = NEW_ARRAY(planner->arena, struct job *, plan->graph->nodes.count);

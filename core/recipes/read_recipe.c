@@ -145,8 +145,8 @@ static bool read_subpackage(struct declaration *it, struct recipe *recipe)
         return false;
     if (text_ends(subpackage.name, "debuginfo"))
         return REFUSE(it, "hpcbuild makes the debuginfo package itself; choose another name");
-    if (!subpackage.files.count)
-        return REFUSE(it, "a subpackage needs files = { \"lib/...\" }");
+    if (!subpackage.files.count != field_true(it, "retired"))
+        return REFUSE(it, "a subpackage needs files = { \"lib/...\" }, or else retired = true");
     if (subpackage.feature) {
         PUSH(it->arena, subpackage.when.features, {subpackage.feature, true});
         PUSH(it->arena, recipe->conditions, {subpackage.when, it->origin});

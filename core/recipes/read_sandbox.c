@@ -47,6 +47,8 @@ static bool read_repository(struct declaration *it, struct build_root *root)
 {
     struct root_repository added = {it->subject,
                                     field_place(it, "url"),
+                                    field_text(it, "url"),
+                                    field_text(it, "key"),
                                     field_place(it, "key"),
                                     field_false(it, "key"),
                                     field_text(it, "suite"),
@@ -91,6 +93,7 @@ bool read_sandbox_word(struct declaration *it, void *context)
         return read_packages(it, root);
     if (text_equal(it->word, "dist")) {
         root->dist = it->subject;
+        root->origin = root->kind == ROOT_HOST ? it->origin : root->origin;
         return dist_family(root->dist) ||
                REFUSE(it,
                       "dist is el, debian, ubuntu, suse or fedora with its major, as in \"el9\"");
@@ -117,10 +120,12 @@ bool sandbox_finish(struct build_root *root, struct error *error)
             return origin_error(error, repository->origin,
                                 "give this repository's key, or key = false if it is not signed");
     }
-    if (root->kind == ROOT_HOST) {
+    if (root->kind == ROOT_HOST)
         root->folder = "/";
-        root->dist = NULL;
-    }
+    if (root->kind == ROOT_HOST && root->dist)
+        return origin_error(
+            error, root->origin,
+            "dist needs a root of that distribution: add tarball, dnf or mmdebstrap");
     return root->kind == ROOT_HOST || root->dist ||
            origin_error(error, root->origin, "say which distribution this is, as in: dist \"el9\"");
 }

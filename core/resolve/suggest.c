@@ -70,7 +70,11 @@ static bool offer_spec(struct adviser *adviser, const struct constraint *culprit
                        const struct spec *spec)
 {
     struct request request = replaced(adviser, culprit, spec);
-    return offer(adviser, &request, spec_text(adviser->arena, spec), culprit->origin);
+    const char *text = spec_text(adviser->arena, spec);
+    if (culprit->origin.file && *spec->range_text && !spec->features.count)
+        return offer(adviser, &request, text_format(adviser->arena, "--pin '%s'", text),
+                     (struct origin){0});
+    return offer(adviser, &request, text, culprit->origin);
 }
 
 static bool offer_release(struct adviser *adviser, const struct constraint *culprit,
@@ -84,7 +88,8 @@ static bool offer_release(struct adviser *adviser, const struct constraint *culp
     return offer_spec(adviser, culprit, &spec);
 }
 
-// The nearest release that resolves: above the range that was asked for, else below it.
+// The nearest release that resolves: in the same series, else above the range that was asked for,
+// else below it.
 static bool offer_other_release(struct adviser *adviser, const struct constraint *culprit)
 {
     const struct package *package = culprit->package;
@@ -98,8 +103,16 @@ static bool offer_other_release(struct adviser *adviser, const struct constraint
     if (!resolves(adviser, &request))
         return false;
     if (package->external)
-        return offer_spec(adviser, culprit, &spec);
+        return (package->external->version &&
+                offer_release(adviser, culprit, package->external->version)) ||
+               offer_spec(adviser, culprit, &spec);
     strings versions = package->versions;
+    FOR_EACH (version, versions)
+        if (lowest && !range_contains(culprit->wish->spec.range, *version) &&
+            text_equal(version_truncate(adviser->arena, *version, 2),
+                       version_truncate(adviser->arena, lowest, 2)) &&
+            offer_release(adviser, culprit, *version))
+            return true;
     size_t above = 0;
     while (above < versions.count &&
            (!lowest || version_compare(versions.items[above], lowest) >= 0))

@@ -50,13 +50,13 @@ const char *bootstrap_description(struct arena *arena, const struct build_root *
         return root->tarball.sha256;
     struct buffer text = {.arena = arena};
     hash_field(&text, bootstrap_tool(root), root->release);
+    hash_field(&text, "dist", root->dist);
     hash_field(&text, "arch", target->arch);
     hash_field(&text, "packages", strings_join(arena, package_names(arena, root, target), " "));
     FOR_EACH (repository, root->repositories) {
-        // A folder lies elsewhere in each checkout.
-        hash_field(&text, repository->name,
-                   *repository->url == '/' ? path_name(repository->url)
-                                           : url_shown(arena, repository->url));
+        hash_field(&text, repository->name, url_shown(arena, repository->url_text));
+        hash_field(&text, "key",
+                   repository->key_text ? url_shown(arena, repository->key_text) : NULL);
         hash_field(&text, "suite", repository->suite);
     }
     return hash_text(arena, buffer_text(&text));
@@ -65,7 +65,7 @@ const char *bootstrap_description(struct arena *arena, const struct build_root *
 static const char *as_url(struct arena *arena, const char *place)
 {
     return text_format(arena, "%s%s", *place == '/' ? "file://" : "",
-                       text_replace(arena, place, " ", "%20"));
+                       text_replace(arena, text_replace(arena, place, " ", "%20"), ",", "%2C"));
 }
 
 static bool plain_umask(void *context, struct error *error)
@@ -86,7 +86,8 @@ static bool run_tool(const struct bootstrap *it, strings command, struct error *
         return true;
     const char *said = text_format(arena, "%s\n%s", result.output, result.errors);
     FOR_EACH (repository, it->root->repositories)
-        said = url_hide_secrets(arena, said, repository->url);
+        said = url_hide_secrets(arena, url_hide_secrets(arena, said, repository->url),
+                                repository->key ? repository->key : "");
     strings lines = text_split(arena, said, "\n");
     size_t first = lines.count > QUOTED_LINES ? lines.count - QUOTED_LINES : 0;
     lines = (strings){.items = lines.items + first, .count = lines.count - first};
@@ -153,13 +154,13 @@ static bool run_dnf(const struct bootstrap *it, struct error *error)
     struct arena *arena = it->arena;
     if (geteuid() != 0)
         return error_set(error, ERROR_FAILED,
-                         "dnf needs root. Run `hpcbuild fetch` with these options once as root, "
-                         "then name root's downloads folder with --mirror");
+                         "dnf needs root. Run `hpcbuild fetch` with the same --variant and "
+                         "--sandbox once as root, then name root's downloads folder with --mirror");
     const char *tree = path_join(arena, it->work, "tree"),
                *conf = path_join(arena, it->work, "private/dnf.conf");
     strings command = {0}, query = system_query(arena, it->target);
-    STRINGS_ADD(arena, &command, "dnf", "-y", "-q", "--noplugins", "-c", conf, "--installroot",
-                tree, "--releasever", it->root->release, "install");
+    STRINGS_ADD(arena, &command, "dnf", "-y", "--noplugins", "-c", conf, "--installroot", tree,
+                "--releasever", it->root->release, "install");
     strings_add_all(arena, &command, package_names(arena, it->root, it->target));
     STRINGS_ADD(arena, &query, "--root", tree);
     mkdir(path_parent(arena, conf), 0700);

@@ -37,20 +37,23 @@ static bool try_tarball(struct quest *it, const char *digest, struct error *erro
 {
     struct fetcher *fetcher = it->pinning->fetcher;
     const char *entry = entry_of(fetcher, digest), *tarball = cache_path(fetcher, digest);
-    if (it->pinning->make ? usage_take(fetcher->home, entry) : path_exists(entry))
+    bool make = it->pinning->make, downloaded = make && usage_take(fetcher->home, tarball),
+         unpacked = make ? usage_take(fetcher->home, entry) : path_exists(entry);
+    if (unpacked && (downloaded || !it->pinning->carry || !make))
         it->digest = digest;
-    if (it->digest || !it->pinning->make)
+    if (it->digest || !make)
         return true;
     // A bootstrapped one has no place of its own, but a mirror may hold it.
     struct source source = it->root->kind == ROOT_TARBALL
                                ? it->root->tarball
                                : (struct source){SOURCE_PATH, tarball, .sha256 = digest};
-    enum attempt result =
-        usage_take(fetcher->home, tarball) ? ATTEMPT_DONE : cache_fill(&it->search, &source, error);
+    enum attempt result = downloaded ? ATTEMPT_DONE : cache_fill(&it->search, &source, error);
     if (result != ATTEMPT_DONE)
         return result == ATTEMPT_MISSED;
-    show_phase(it, "unpack");
     it->digest = digest;
+    if (unpacked)
+        return true;
+    show_phase(it, "unpack");
     return source_check(&(struct chosen_source){&it->root->tarball, digest, tarball}, error) &&
            root_settle(it->root, it->pinning->target, tarball, entry, error);
 }
@@ -149,6 +152,14 @@ const struct system_packages *root_pin(const struct pinning *pinning, struct bui
                    .origin = root->origin},
         .note = text_format(arena, "%s/bootstraps/%s", fetcher->home, description),
     };
+    if (pinning->make && pinning->locked && !text_equal(locked.description, description)) {
+        error_set(error, ERROR_FAILED,
+                  "--locked: %s pins %s build root %s; run `hpcbuild fetch` without --locked to "
+                  "record this one",
+                  lock_path(pinning->lock) ? lock_path(pinning->lock) : "no lock",
+                  locked.description ? "another" : "no", root->name);
+        return NULL;
+    }
     if (!find_alone(&it, text_equal(locked.description, description) ? locked.tarball : NULL,
                     error))
         return NULL;
@@ -162,6 +173,10 @@ const struct system_packages *root_pin(const struct pinning *pinning, struct bui
     const struct system_packages *installed = system_packages_parse(arena, listing);
     struct locked_root found = {description, it.digest, system_all_versions(arena, installed)};
     root->folder = path_join(arena, entry, ROOT_TREE);
+    if (!root_check_dist(arena, root, root->folder, error)) {
+        origin_error(error, root->origin, "the build root %s: %s", root->name, error->text);
+        return NULL;
+    }
     // Two bootstraps of the same packages differ only in logs and times, and so share their builds.
     if (root->kind != ROOT_TARBALL)
         root->identity = hash_text(arena, strings_join(arena, found.packages, "\n"));

@@ -11,6 +11,7 @@ struct pinning {
     struct lock *lock;
     const struct target *target;
     bool make;   // else only a root that is in the store already is taken, and the lock is left
+    bool carry;  // its tarball must be among the downloads too
     bool renew;  // bootstrap it again
     bool locked; // other packages than the lock's are an error
 };

@@ -43,8 +43,8 @@ static bool keep_links_inside(struct arena *arena, const char *tree, tree_entrie
     return true;
 }
 
-static bool check_system(struct arena *arena, const struct build_root *root, const char *tree,
-                         struct error *error)
+bool root_check_dist(struct arena *arena, const struct build_root *root, const char *tree,
+                     struct error *error)
 {
     struct target found;
     if (!path_is_folder(path_join(arena, tree, "usr")) ||
@@ -83,7 +83,7 @@ static bool fill(struct arena *arena, const struct build_root *root, const struc
     tree_entries entries = {0};
     if (!extract_installed(tarball, tree, error) || !tree_list(arena, tree, &entries, error) ||
         !keep_links_inside(arena, tree, entries, error) ||
-        !check_system(arena, root, tree, error) ||
+        !root_check_dist(arena, root, tree, error) ||
         !folder_create(path_join(arena, tree, "usr/local"), error)) // a mount point
         return false;
     chmod(tree, 0755);

@@ -8,3 +8,5 @@
 
 bool root_settle(const struct build_root *root, const struct target *target, const char *tarball,
                  const char *entry, struct error *error);
+bool root_check_dist(struct arena *arena, const struct build_root *root, const char *tree,
+                     struct error *error);

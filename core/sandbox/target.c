@@ -33,7 +33,9 @@ bool system_target(struct arena *arena, const char *root, struct target *target,
         family = name = "suse";
     } else if (strings_have(likes, "rhel") || strings_have(likes, "fedora")) {
         family = "el";
-        name = strings_have(likes, "rhel") ? "el" : id;
+        bool enterprise = strings_have(likes, "rhel") ||
+                          text_starts(release_field(arena, lines, "PLATFORM_ID="), "platform:el");
+        name = enterprise ? "el" : id;
     }
     // It goes into RPM's Release, which has no '-'.
     const char *dist = text_format(arena, "%s%.*s", text_replace(arena, name, "-", "_"),
@@ -47,7 +49,8 @@ const char *system_install_command(struct arena *arena, const struct target *tar
 {
     if (target->root)
         return text_format(arena,
-                           "in a sandbox of your own that extends this one: packages { \"%s\" }",
+                           "add packages { \"%s\" } to a sandbox of your own that extends this "
+                           "one; if the root is a tarball, install them in its image",
                            strings_join(arena, packages, "\", \""));
     const char *tool = text_equal(target->family, "debian") ? "apt-get"
                        : text_equal(target->family, "suse") ? "zypper"

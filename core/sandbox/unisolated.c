@@ -42,6 +42,11 @@ static bool make_parents(struct arena *arena, int record, const char *path)
 static bool make_links(struct arena *arena, int record, mount_list mounts, struct error *error)
 {
     FOR_EACH (mount, mounts)
+        if (text_equal(mount->target, SYSTEM_PREFIX))
+            return error_set(error, ERROR_FAILED,
+                             "--isolation none cannot show a package whose prefix is /usr; build "
+                             "this stack where user namespaces are allowed");
+    FOR_EACH (mount, mounts)
         if (!path_is_same(mount->source, mount->target) &&
             (!make_parents(arena, record, mount->target) ||
              symlink(mount->source, mount->target) != 0 || !note(arena, record, mount->target)))

@@ -58,13 +58,20 @@ const struct share *share_open(struct fetcher *fetcher, const char *place, bool 
 bool share_has(const struct share *share, const char *path)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    AUTO_ERROR struct error absent = {0};
-    return remote_look(arena, place_of(arena, share, path), &absent) == ATTEMPT_DONE;
+    AUTO_ERROR struct error fault = {0};
+    enum attempt result = share->fetcher->share
+                              ? remote_look(arena, place_of(arena, share, path), &fault)
+                              : ATTEMPT_ABSENT;
+    if (result == ATTEMPT_MISSED) {
+        warn(share, share->fetcher->progress, "is no longer used", fault.text);
+        share->fetcher->share = NULL;
+    }
+    return result == ATTEMPT_DONE;
 }
 
 void share_give(const struct share *share, const struct progress *progress, const char *path)
 {
-    if (share->read_only)
+    if (share->read_only || !share->fetcher->share)
         return;
     AUTO_ARENA struct arena *arena = arena_new();
     AUTO_ERROR struct error fault = {0};
@@ -88,7 +95,7 @@ static bool restore(const char *packed, const char *folder, const char *entry, s
     if (!extract_installed(packed, folder, error))
         return false;
     chmod(folder, 0755);
-    return store_is_whole(folder, entry)
+    return store_is_whole(folder, entry, error)
                ? store_commit(folder, entry, error)
                : error_set(error, ERROR_FAILED, "it does not match its checksum");
 }
@@ -99,7 +106,7 @@ bool share_take(const struct share *share, const struct progress *progress, cons
     AUTO_ERROR struct error fault = {0};
     struct fetcher fetcher = {
         .arena = arena, .progress = progress, .patience = share->fetcher->patience};
-    const char *draft = store_draft(arena, entry, &fault);
+    const char *draft = share->fetcher->share ? store_draft(arena, entry, &fault) : NULL;
     if (!draft)
         return false;
     const char *packed = path_join(arena, draft, "packed");

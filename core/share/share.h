@@ -6,7 +6,7 @@
 struct share {
     const char *place; // a folder or URL
     bool read_only;
-    const struct fetcher *fetcher;
+    struct fetcher *fetcher; // its `share` becomes NULL once the cache stops answering
 };
 
 // NULL if it is out of reach. Otherwise the fetcher also looks for sources in it from now on.

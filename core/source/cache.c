@@ -68,7 +68,8 @@ static bool add_mirrors(const struct fetcher *fetcher, const struct source *sour
     FOR_EACH (mirror, fetcher->mirrors) {
         if (mirror_kind(*mirror) == SOURCE_PATH && !path_is_folder(*mirror))
             return error_set(error, ERROR_INPUT,
-                             "the mirror %s is no folder or URL; mend --mirror or HPCBUILD_MIRROR",
+                             "the mirror %s is no URL, and no folder that you may read; mend "
+                             "--mirror or HPCBUILD_MIRROR",
                              *mirror);
         add_in_mirror(arena, *mirror, source_digest(source), places);
         if (*name)

@@ -159,10 +159,13 @@ static long long room_for(const char *path, bool installed)
 }
 
 // A build would otherwise read a file of its host as if it were part of the source.
-static bool links_stay_inside(const char *top, struct error *error)
+static bool links_stay_inside(const char *folder, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
     tree_entries entries = {0};
+    char top[PATH_MAX];
+    if (!realpath(folder, top))
+        return error_errno(error, "cannot enter %s", folder);
     if (!tree_list(arena, top, &entries, error))
         return false;
     FOR_EACH (entry, entries) {
@@ -193,7 +196,7 @@ static bool extract_all(const char *path, const char *folder, bool installed, st
     struct extraction it = {
         archive_read_new(), archive_write_disk_new(), real, room_for(path, installed), error,
         installed};
-    bool good = extract_entries(&it, path) && (installed || links_stay_inside(real, error));
+    bool good = extract_entries(&it, path);
     archive_read_free(it.reader);
     archive_write_free(it.writer);
     uselocale(before);
@@ -213,8 +216,8 @@ const char *extract_archive(struct arena *arena, const char *archive, const char
             PUSH(arena, tops, path_join(arena, folder, *name));
     struct stat status;
     if (tops.count == 1 && lstat(tops.items[0], &status) == 0 && S_ISDIR(status.st_mode))
-        return tops.items[0];
-    return folder;
+        folder = tops.items[0];
+    return links_stay_inside(folder, error) ? folder : NULL;
 }
 
 bool extract_installed(const char *path, const char *folder, struct error *error)

@@ -52,5 +52,8 @@ const char *url_hide_secrets(struct arena *arena, const char *text, const char *
 {
     const char *user = after_scheme(url);
     size_t length = (size_t)(after_user(url) - user);
+    const char *query = strchr(url, '?');
+    if (query && query[1])
+        text = text_replace(arena, text, query, "?...");
     return length ? text_replace(arena, text, text_slice(arena, user, length), "") : text;
 }

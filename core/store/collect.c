@@ -6,6 +6,7 @@
 #include "util/path.h"
 #include "util/tree.h"
 
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +17,11 @@ struct item {
     bool leftover;
 };
 typedef VECTOR(struct item) item_list;
+
+static bool is_hex(const char *text, size_t least)
+{
+    return strlen(text) >= least && strspn(text, "0123456789abcdef") == strlen(text);
+}
 
 static void add_item(struct arena *arena, const char *path, bool leftover, item_list *items)
 {
@@ -47,6 +53,18 @@ static strings collected_folders(struct arena *arena, const char *home)
     return folders;
 }
 
+// A home may be a folder that has other things in it. All of our names end in a key or a digest.
+static bool is_ours(struct arena *arena, const char *below, const char *name)
+{
+    if (text_starts(name, ".draft-") || text_equal(below, "logs/.batch"))
+        return true;
+    if (text_starts(below, "logs/"))
+        return text_ends(name, ".log") && path_matches("?*.????????.log", name) &&
+               is_hex(text_slice(arena, name + strlen(name) - strlen("01234567.log"), 8), 8);
+    const char *dash = strrchr(name, '-');
+    return text_starts(below, "store/") ? *name != '.' : is_hex(dash ? dash + 1 : name, 16);
+}
+
 static int leftovers_then_oldest(const void *left, const void *right)
 {
     const struct item *one = left, *other = right;
@@ -64,8 +82,8 @@ static item_list list_items(struct arena *arena, const char *home, bool download
         strings names = folder_names(arena, *folder);
         FOR_EACH (name, names) {
             bool leftover = text_starts(*name, ".draft-") || text_equal(below, "partial");
-            bool lock = text_equal(*name, ".locks") || text_ends(*name, ".lock");
-            if (!lock && (leftover || downloads || !text_equal(below, "downloads")))
+            if (is_ours(arena, below, *name) &&
+                (leftover || downloads || !text_equal(below, "downloads")))
                 add_item(arena, path_join(arena, *folder, *name), leftover, &items);
         }
     }

@@ -8,11 +8,10 @@
 #include <string.h>
 
 // A commit's pack has a shorter name, and is checked whenever it is unpacked.
-static bool download_is_whole(struct arena *arena, const char *path)
+static bool download_is_whole(struct arena *arena, const char *path, struct error *error)
 {
-    AUTO_ERROR struct error unreadable = {0};
     return strlen(path_name(path)) != 64 ||
-           text_equal(hash_file(arena, path, &unreadable), path_name(path));
+           text_equal(hash_file(arena, path, error), path_name(path));
 }
 
 bool store_inspect(struct arena *arena, const char *home, bool dry_run,
@@ -29,8 +28,11 @@ bool store_inspect(struct arena *arena, const char *home, bool dry_run,
             if (**name == '.')
                 continue;
             inspection->checked++;
-            if (*folder == downloads ? download_is_whole(arena, path) : store_is_whole(path, path))
+            if (*folder == downloads ? download_is_whole(arena, path, error)
+                                     : store_is_whole(path, path, error))
                 continue;
+            if (error->text) // it may be whole all the same
+                return false;
             PUSH(arena, inspection->damaged, path_below(path, home));
             if (!dry_run &&
                 (!(path = store_withdraw(arena, path, error)) || !tree_remove(path, error)))

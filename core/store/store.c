@@ -70,12 +70,22 @@ static const char *seal_of(struct arena *arena, const char *folder, const char *
     return sum ? text_format(arena, "%s  %s\n", sum, path_name(entry)) : NULL;
 }
 
-bool store_is_whole(const char *folder, const char *entry)
+bool store_is_whole(const char *folder, const char *entry, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
+    const char *path = path_join(arena, folder, SEAL);
+    if (!path_exists(path) && (errno == ENOENT || errno == ENOTDIR))
+        return false;
+    const char *seal = file_read(arena, path, NULL, error);
+    return seal && text_equal(seal, seal_of(arena, folder, entry, error));
+}
+
+bool store_require_whole(const char *entry, struct error *error)
+{
     AUTO_ERROR struct error unreadable = {0};
-    const char *seal = file_read(arena, path_join(arena, folder, SEAL), NULL, &unreadable);
-    return seal && text_equal(seal, seal_of(arena, folder, entry, &unreadable));
+    return store_is_whole(entry, entry, &unreadable) ||
+           error_set(error, ERROR_FAILED, "%s: %s; `hpcbuild repair` mends the store", entry,
+                     unreadable.text ? unreadable.text : "it has changed since it was built");
 }
 
 const char *store_withdraw(struct arena *arena, const char *entry, struct error *error)

@@ -26,6 +26,8 @@ const char *store_draft(struct arena *arena, const char *entry, struct error *er
 // Seals the draft with a checksum of its files and of the entry's name, and puts it in place.
 bool store_commit(const char *draft, const char *entry, struct error *error);
 // Whether the folder holds just what was sealed under the name of `entry`.
-bool store_is_whole(const char *folder, const char *entry);
+// If it cannot be read, the error says so.
+bool store_is_whole(const char *folder, const char *entry, struct error *error);
+bool store_require_whole(const char *entry, struct error *error);
 // Renames it to a draft, so that no run finds it half removed. NULL on failure.
 const char *store_withdraw(struct arena *arena, const char *entry, struct error *error);

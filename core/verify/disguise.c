@@ -48,11 +48,12 @@ static bool change_clock(struct arena *arena, struct plan *plan)
     return false;
 }
 
-strings disguise_apply(struct arena *arena, struct plan *plan, struct build_root *root)
+strings disguise_apply(struct arena *arena, struct plan *plan, struct build_root *root, int jobs)
 {
     strings changed = {0};
     if (change_user(arena, plan, root))
         PUSH(arena, changed, text_format(arena, "user %d", OTHER_USER));
+    PUSH(arena, plan->disguise, text_format(arena, "OMP_NUM_THREADS=%d", jobs)); // what nproc says
     mode_t mask = umask(0) == 077 ? 022 : 077;
     umask(mask);
     setenv("TZ", "<+1345>-13:45", true);

@@ -3,6 +3,7 @@ import shutil
 
 from checks import TWO_RANKS
 from real_case import RealCase
+from support import SOURCE_DIR
 
 SERVED = ["1.13.1", "1.14.1", "1.18.1"]
 VARIANT = """
@@ -25,9 +26,10 @@ TASK = r"sh -ec './exchange; grep -om1 /opt/ucx/lib/libucp.so /proc/$PPID/maps >
 class MixedFleet(RealCase):
     def vendor(self, version):
         """conda-forge's binaries, wrapped as a vendor would."""
-        prefix = self.top / ("ucx-" + version)
-        self.command("micromamba", "create", "-y", "-q", "--no-deps", "-p", prefix,
-                     "-c", "conda-forge", "ucx=" + version)
+        prefix = SOURCE_DIR / "build/ucx" / version  # its files hold this path, and so does Slurm's key
+        if not prefix.exists():
+            self.command("micromamba", "create", "-y", "-q", "--no-deps", "-p", prefix,
+                         "-c", "conda-forge", "ucx=" + version)
         return prefix, self.node.stand_in("ucx", version, body=WRAPPED % prefix, release="1.58415")
 
     def run_job(self, node, version):
@@ -39,7 +41,7 @@ class MixedFleet(RealCase):
         for rank in "01":
             self.assertHas((node.work / ("ucp" + rank)).read_text(), "/opt/ucx/lib/libucp.so")
         logs = "".join(path.read_text() for path in node.work.glob("slurm.*/slurmd-*.log"))
-        self.assertRegex(logs, "Direct connection established")
+        self.assertRegex(logs, "Direct connection init from")
         self.assertNotRegex(logs, r"(?i)error:.*ucx")
 
     def test_one_slurm_for_all(self):

@@ -26,8 +26,8 @@ class Archives(BuildCase):
         for entry, cause in [
                 (member("app/../../landed"), "would land outside"),
                 (member(str(landed)), "would land outside"),
-                (member("app/up", tarfile.SYMTYPE, "../../.."), "'app/up' leads outside"),
-                (member("app/key", tarfile.SYMTYPE, "/etc/passwd"), "'app/key' leads outside"),
+                (member("app/up", tarfile.SYMTYPE, "../stage"), "'up' leads outside"),
+                (member("app/key", tarfile.SYMTYPE, "/etc/passwd"), "'key' leads outside"),
                 (member("app/twin", tarfile.LNKTYPE, "/etc/passwd"), "would land outside"),
                 (member("app/disk", tarfile.BLKTYPE), "'app/disk' is a device"),
                 (member("app/null", tarfile.CHRTYPE), "'app/null' is a device")]:

@@ -28,6 +28,10 @@ class Listing(MatrixCase):
         self.assertEqual(list(self.states(self.matrix("list", "--cell", "*el9"))), ["site-net_ge1_lt2-el9"])
         self.assertEqual(os.listdir(str(self.project / "locks")), ["site.lock"])
 
+    def test_an_external_that_this_host_lacks(self):
+        self.write("matrix.lua", 'axes { variant = { "ofed5", "mofed5" }, features = { "", "+cuda" } }')
+        self.assertEqual(set(self.states(self.matrix("list")).values()), {"ready"})
+
     def test_mistakes(self):
         many = "{ %s }" % ", ".join('"v%d"' % number for number in range(101))
         for text, cause in [('axes { variant = "stie" }', ":1: there is no variant 'stie'; did you mean"),
@@ -35,7 +39,7 @@ class Listing(MatrixCase):
                             ('axes { variant = "site", features = "+fats" }', "did you mean 'fast'"),
                             ('axes { variant = "site", versions = "net" }', ":1: write versions as"),
                             ('axes { variant = "site", sandbox = "el7" }', ":1: there is no sandbox"),
-                            ('axes { variant = "site" }\nexclude { features = "x" }', ":2: this fits no cell"),
+                            ('axes { variant = "site" }\nexclude { features = "x" }', ":2: no cell has the features '+x'"),
                             ("axes { variant = %s, sandbox = %s }" % (many, many), "limit of 10000 cells"),
                             ("", "has no cell")]:
             self.write("matrix.lua", text)
@@ -93,6 +97,42 @@ class Running(MatrixCase):
         self.assertEqual(self.builds(self.matrix("run", code=1)), ["app"])
         self.axes("+broken", "", "+old", words='unresolvable { features = "+old" }')
         self.assertEqual(self.states(self.matrix("run"))["site_old"], "unresolvable")
+
+    def test_cells_that_disagree_on_an_optional_package(self):
+        self.package("app", words="""
+            feature "new" {} feature "old" {}
+            depends "net" { when = "+new", kind = "run" } depends "net 1" { when = "+old", kind = "run" }
+        """)
+        self.site("app")
+        self.axes("", "+new", "+old")
+        self.assertHas(self.matrix("run", "--cell", "site_old").json["cells"][0]["repository"], "matrix/site_old")
+        self.matrix("run")
+        self.assertEqual(self.builds(self.matrix("run")), [])
+
+    def test_flavours_cross_an_abi_break_together(self):
+        self.site("app", words='constrain "net 1"')
+        self.axes("", "+fast")
+        self.matrix("run")
+        self.site("app", words='constrain "net 2"')
+        lock = (self.project / "locks/site.lock").read_text()
+        self.assertHas(self.publish(code=1), "matrix run", "--drop app-site_fast,stack-site_fast")
+        self.assertHas(self.publish("--drop", "app-site_fast", code=1), "stack-site_fast 1 needs app-site_fast")
+        self.assertEqual((self.project / "locks/site.lock").read_text(), lock)
+        self.assertHas(self.matrix("run").err, "locks/site.lock: net 1.0 -> 2.0")
+
+    def test_releases_rise_past_the_previous_ones_in_a_clean_checkout(self):
+        self.axes("", words='include { variant = "site", versions = "net 1" }')
+        self.matrix("run")
+        (self.project / "dist").rename(self.top / "published")
+        shutil.rmtree(str(self.project / "locks"))
+        self.edit("recipes/app.lua", "The app", "Our app")
+        self.axes("", words='include { variant = "site", versions = { "net 1", "net 2" } }')
+        self.assertHas(self.matrix("run", "--previous", self.top / "published").err, "so that counts as new")
+        self.assertEqual(len(list(self.project.glob("dist/**/app-site-1.0-2.*.src.rpm"))), 2)
+
+    def test_unresolvable_excuses_no_bad_input(self):
+        self.axes("+fsat", words='unresolvable { variant = "site" }')
+        self.assertHas(self.matrix("run", code=2), "did you mean 'fast'")
 
     def test_a_cell_that_cannot_start_stops_no_other(self):
         self.edit("recipes/app.lua", "summary", 'system "no-such-package" { when = "+fast" } summary')

@@ -64,9 +64,9 @@ class Tarball(BuildCase):
     def test_a_difference_from_the_lock_is_reported(self):
         self.in_root()
         self.pack(tools="1.1", extra="2")
-        self.assertHas(self.in_root("--locked", code=1), "- tools 1.0", "+ tools 1.1", "+ extra 2")
+        self.assertHas(self.in_root("--locked", code=1), "pins another build root old")
         result = self.in_root()
-        self.assertHas(result.err, "other packages than the lock recorded", "+ tools 1.1")
+        self.assertHas(result.err, "other packages than the lock recorded", "- tools 1.0", "+ tools 1.1", "+ extra 2")
         self.assertEqual(built(result), ["app"])
 
     def test_a_package_that_the_root_lacks(self):
@@ -75,6 +75,8 @@ class Tarball(BuildCase):
         self.assertEqual(self.in_root("--print-missing").json["missing"], [])
 
     def test_fetch_fills_a_folder_that_is_all_that_offline_needs(self):
+        self.hpcbuild("fetch", "--variant", "site", "--sandbox", "old")
+        shutil.rmtree(str(self.home / "downloads"))
         self.hpcbuild("fetch", "--variant", "site", "--sandbox", "old")
         (self.project / "root.tar").unlink()
         shutil.rmtree(str(self.project / "sources"))
@@ -100,6 +102,7 @@ class Tarball(BuildCase):
         self.assertFalse((self.home / "store").exists())
 
     def test_a_wrong_tarball(self):
+        self.in_root()
         self.edit("sandboxes/old.lua", "debian7", "debian8")
         self.assertHas(self.in_root(code=2), "old.lua:4", "it is debian7, not debian8")
         self.write("root.tar", "other bytes")
@@ -144,6 +147,14 @@ class Dnf(BuildCase):
         self.assertIn("tools 1-1", self.fetch("small"))
         self.assertIn("tools 2-1", self.fetch("small", "--renew-root"))
 
+    def test_two_generations_in_folders_of_one_name(self):
+        for generation in "45":
+            (self.node.folder / generation).mkdir()
+            self.offer("ofed", generation, repository=generation + "/RPMS")
+            self.write("sandboxes/mofed%s.lua" % generation, 'extends "small" packages "ofed"\n'
+                       'repository "mofed" { url = "%s/%s/RPMS", key = false }' % (self.node.folder, generation))
+            self.assertIn("ofed %s-1" % generation, self.fetch("mofed" + generation))
+
     def test_a_site_extends_it(self):
         self.write("recipes/sandboxes/mofed.lua", """
             extends "small"
@@ -165,6 +176,7 @@ class Files(BuildCase):
     def test_mistakes(self):
         for text, cause in [('extends "el9"\nrepository "x" { url = "/x" }', ":2: give this repository's key"),
                             ('dnf { releasever = "9" }', ":1: say which distribution"),
+                            ('dist "el9"', ":1: dist needs a root"),
                             ('dist "rocky9"', ":1: dist is el,"),
                             ('extends "el7"', "there is no sandbox 'el7'"),
                             ('extends "bad"', "no later folder"),

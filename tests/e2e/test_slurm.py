@@ -64,7 +64,9 @@ class Slurm(MatrixCase):
         self.assertEqual(self.sums(self.project / "dist"), self.sums(self.project / "local"))
 
     def test_a_requeue_is_reported_and_ctrl_c_cancels_all(self):
+        self.env["SQUEUE_NAMES"] = "a filter from a profile"
         run = self.submit("-j", 1)
+        del self.env["SQUEUE_NAMES"]
         job = self.held_job()
         self.read_until(run, "job %s running" % job)
         self.slurm("scontrol", "requeue", job)

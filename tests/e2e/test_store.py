@@ -63,6 +63,16 @@ class Collection(BuildCase):
         self.assertEqual(self.gc()["removed"], ["store/1/builds/.draft-left"])
         self.assertEqual(self.gc("--max-size", "0")["kept"], 0)
 
+    def test_other_files_in_the_home_stay(self):
+        others = [self.write(self.home / path, "mine") for path in (
+            "scratch/thesis/draft", "logs/slurm/job.1.log", "partial/notes", "downloads/paper.pdf")]
+        self.assertHas(self.hpcbuild("gc", code=2), "has no store")
+        self.package("app")
+        self.build("app")
+        self.gc("--max-size", "0", "--downloads")
+        self.assertEqual([path for path in others if path.exists()], others)
+        self.assertEqual(self.stored() + list(self.home.glob("logs/app/*")), [])
+
     def test_limits_need_a_unit(self):
         self.assertHas(self.hpcbuild("gc", "--older-than", "30", code=2), "as in 30d")
         self.assertHas(self.hpcbuild("gc", "--max-size", "-1G", code=2), "as in 50G")
@@ -84,6 +94,23 @@ class Repair(BuildCase):
         self.assertEqual(library.read_bytes(), whole)
         self.assertFalse(self.publish().json["changed"])
         self.assertHas(self.hpcbuild("repair"), "0 damaged")
+
+    def test_damage_is_neither_packaged_nor_built_on(self):
+        self.library("net")
+        self.program("app", links=["net"])
+        header = Path(self.build("net").packages["net"]["path"]) / "include/net.h"
+        header.write_text(header.read_text() + "// rot")
+        self.assertHas(self.hpcbuild("rpm", "net", code=1), "hpcbuild repair")
+        self.assertHas(self.build("app", code=1), "hpcbuild repair")
+
+    def test_a_published_rpm_that_was_emptied_comes_back(self):
+        self.package("app")
+        self.site("app")
+        rpm = self.rpm_of(self.publish(), "app")
+        whole = rpm.read_bytes()
+        rpm.write_bytes(b"")
+        self.publish()
+        self.assertEqual(rpm.read_bytes(), whole)
 
 
 class Formats(BuildCase):

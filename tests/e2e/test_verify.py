@@ -86,6 +86,6 @@ class Verify(BuildCase):
         self.publish("--ccache", "-j", 1)
         self.edit("recipes/app.lua", "make;", "make app;")
         self.publish("--ccache")
-        counts = self.command("ccache", "--print-stats", env={"CCACHE_DIR": self.home / "ccache/app/files"})
+        counts = self.command("ccache", "--print-stats", env={"CCACHE_DIR": next(self.home.glob("ccache/*/files"))})
         self.assertRegex(counts.out, r"(direct|preprocessed)_cache_hit\t1")
         self.verify("-j", 4)

@@ -148,11 +148,10 @@ static void inside_takes_a_folder_or_an_archive(void **state)
 {
     struct bench *bench = *state;
     const struct member *outer = MEMBERS({.name = "big/parts/net/src/a"}, {.name = "big/README"},
-                                         {"big/away", .link = ".."});
+                                         {"big/away", .link = "README"});
     assert_true(unpack(bench, "parts/net", outer));
     assert_string_equal(names_out(bench), "src");
     assert_refused(bench, unpack(bench, "big/parts", outer), "holds README, away, parts");
-    assert_refused(bench, unpack(bench, "away", outer), "outside");
 
     const char *folder = path_join(bench->arena, bench->top, "folder");
     assert_true(file_write(path_join(bench->arena, folder, ".git/HEAD"), "", &bench->error));
@@ -161,6 +160,8 @@ static void inside_takes_a_folder_or_an_archive(void **state)
     assert_string_equal(names_out(bench), "net.c");
     assert_true(unpack_path(bench, folder, NULL));
     assert_string_equal(names_out(bench), "net.tar");
+    assert_int_equal(symlink(bench->top, path_join(bench->arena, folder, "away")), 0);
+    assert_refused(bench, unpack_path(bench, folder, "away"), "outside");
 }
 
 static void bad_archives_are_refused_with_a_cause(void **state)

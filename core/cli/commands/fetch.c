@@ -52,10 +52,11 @@ static void print_text(struct session *session, node_list nodes,
 static bool run(struct session *session, struct error *error)
 {
     node_list nodes = {0};
+    session->carries = true;
     struct chosen_source *sources;
     if (!session_resolve(session, session->options.words, error) ||
         !session_selection(session, &nodes, error) ||
-        !sources_fetch(session, nodes, &sources, error))
+        !sources_fetch(session, nodes, &sources, error) || !sources_write_lock(session, error))
         return false;
     (session->options.json ? print_json : print_text)(session, nodes, sources);
     return true;

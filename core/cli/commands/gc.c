@@ -2,6 +2,7 @@
 #include "store/collect.h"
 #include "store/store.h"
 #include "util/json.h"
+#include "util/path.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -56,8 +57,9 @@ static void report(struct session *session, const struct collection *it)
     }
     FOR_EACH (path, it->removed)
         puts(*path);
-    printf("%s %.1f MiB, and %.1f MiB stay in %s\n", it->dry_run ? "this would free" : "freed",
-           (double)it->freed / 0x1p20, (double)it->kept / 0x1p20, session->home);
+    printf("%s %.1f MiB, and %.1f MiB stay in %s%s\n", it->dry_run ? "this would free" : "freed",
+           (double)it->freed / 0x1p20, (double)it->kept / 0x1p20, session->home,
+           it->downloads ? "" : ", besides the downloads");
     if (it->in_use)
         printf("%.1f MiB of those stay because a running build may use them\n",
                (double)it->in_use / 0x1p20);
@@ -77,6 +79,10 @@ static bool run(struct session *session, struct error *error)
         return error_set(error, ERROR_INPUT,
                          "--max-size takes a number with K, M, G or T, as in 50G, not '%s'",
                          options->max_size);
+    if (!path_is_folder(path_join(session->arena, session->home, "store")))
+        return error_set(error, ERROR_INPUT,
+                         "%s has no store; HPCBUILD_HOME names the folder that builds use",
+                         session->home);
     if (!store_check_format(session->home, error) ||
         !store_collect(session->arena, session->home, &collection, error))
         return false;

@@ -15,7 +15,8 @@
 
 // What each job of a pipeline is given again.
 #define MATRIX_OPTIONS "--matrix --recipes --external --locked --source --mirror --isolation --out"
-#define WORK_OPTIONS " --scratch -j --ccache"
+#define WORK_OPTIONS                                                                               \
+    " --offline --scratch -j --ccache --cache-read-only --executor --partition --account --time"
 
 static void print_board(struct session *session, const struct board *board, bool ran)
 {
@@ -87,7 +88,10 @@ static bool build(struct session *session, struct matrix_survey *survey, struct 
         !file_write(path_join(arena, folder, "report.html"), report_html(board), error))
         return false;
     print_board(session, board, true);
-    return board_passes(board);
+    FOR_EACH (row, board->rows)
+        if ((*row)->state != CELL_SKIPPED)
+            return board_passes(board);
+    return !board->rows.count; // on the wrong runner, it must not pass
 }
 
 static bool write_pipeline(struct session *session, struct matrix_survey *survey,
@@ -104,13 +108,18 @@ static bool write_pipeline(struct session *session, struct matrix_survey *survey
         .cache = options->cache,
         .reports = matrix_folder(session),
     };
+    if (options->out && *options->out == '/')
+        return error_set(
+            error, ERROR_INPUT,
+            "a pipeline keeps only what is in its checkout; give --out a relative folder");
     strings written = options_arguments(arena, options, "--recipes --mirror --previous --cache");
     FOR_EACH (word, written)
         if (!text_equal(*word, url_shown(arena, *word)))
-            return error_set(error, ERROR_INPUT,
-                             "the pipeline would show the password of %s; put it in the runners' "
-                             "~/.netrc, or set HPCBUILD_CACHE on the CI server and not here",
-                             url_shown(arena, *word));
+            return error_set(
+                error, ERROR_INPUT,
+                "the pipeline would show the password of %s; put it in the runners' ~/.netrc, or "
+                "leave --cache out and set HPCBUILD_CACHE on the CI server",
+                url_shown(arena, *word));
     FOR_EACH (row, survey->board.rows)
         if ((*row)->state == CELL_UNRESOLVED || (*row)->state == CELL_FAILED)
             return error_set(
@@ -159,6 +168,7 @@ static bool run(struct session *session, struct error *error)
                          misplaced.items[0]);
 
     struct selection selection;
+    session->carries = action->run == fetch;
     __attribute__((cleanup(survey_close))) struct matrix_survey survey = {0};
     if (!session_read_packages(session, error) || !cells_select(session, &selection, error) ||
         (options->changed_since && !changes_narrow(session, &selection, error)) ||

@@ -175,6 +175,25 @@ static bool check_usage(const struct options *options, const char *folder, struc
            error_set(error, ERROR_INPUT, "new writes into the first --recipes; make that a folder");
 }
 
+static bool hides_no_recipe(struct session *session, const struct draft *draft, struct error *error)
+{
+    struct arena *arena = session->arena;
+    AUTO_ERROR struct error no_folder_yet = {0};
+    const char *name = draft->survey.name;
+    session_open(session, &no_folder_yet);
+    if (path_exists(draft->path) || !session->catalog ||
+        !catalog_has_recipe(session->catalog, name))
+        return true;
+    return error_set(error, ERROR_INPUT,
+                     "there is a recipe for %s, which a new one would hide; choose another --name, "
+                     "or add the release in %s:\n"
+                     "  amend \"%s\" (function() release \"%s\" { %s = %s, sha256 = \"%s\" } end)",
+                     name, draft->path, name, draft->survey.version,
+                     draft->source.kind == SOURCE_URL ? "url" : "path",
+                     lua_quoted(arena, url_without_user(arena, draft->source.location)),
+                     draft->source.sha256);
+}
+
 static bool run(struct session *session, struct error *error)
 {
     struct arena *arena = session->arena;
@@ -195,7 +214,7 @@ static bool run(struct session *session, struct error *error)
     if (!good || !settle_title(session, &draft.survey, error))
         return false;
     draft.path = path_join(arena, folder, text_format(arena, "%s.lua", draft.survey.name));
-    if (!write_recipe(arena, &draft, error))
+    if (!hides_no_recipe(session, &draft, error) || !write_recipe(arena, &draft, error))
         return false;
     print_result(session, &draft);
     return true;

@@ -2,6 +2,7 @@
 #include "util/json.h"
 
 #include <stdio.h>
+#include <string.h>
 
 // Indenting stops here, so that a long chain does not print a square of spaces.
 enum { DEEPEST_INDENT = 32 };
@@ -17,7 +18,8 @@ static json_t *node_json(struct arena *arena, const struct node *node)
     json_t *object =
         json_pack("{ss ss ss? so sb so ss? ss? sb so}", "id", node->id, "name", node->recipe->name,
                   "version", unbound ? NULL : node->version, "features", features, "external",
-                  node->external != NULL, "depends", depends, "rpm_name", node->rpm_name, "prefix",
+                  node->external != NULL, "depends", depends, "rpm_name",
+                  node->rpm_name && strchr(node->rpm_name, '{') ? NULL : node->rpm_name, "prefix",
                   node->layout.prefix, "root", node->root, "flavour", json_strings(node->flavour));
     json_set_text(object, "range", unbound ? range_text(arena, node->range) : NULL);
     json_set_text(object, "build_against", node->against ? node->against->id : NULL);

@@ -60,10 +60,11 @@ static bool rebuild(struct session *session, struct verification *verification, 
         !building_list(session, &building, &agenda, error))
         return false;
     packaging_tasks(&agenda, &building.plan, bundles);
-    session->options.jobs = execution_jobs(session) + !session->options.jobs;
+    session->options.jobs = execution_jobs(session) + 1;
     STRINGS_ADD(arena, changed, "an empty store at another path",
                 text_format(arena, "%d jobs", session->options.jobs));
-    strings_add_all(arena, changed, disguise_apply(arena, &building.plan, session->root));
+    strings_add_all(arena, changed,
+                    disguise_apply(arena, &building.plan, session->root, session->options.jobs));
     if (!execution_run(session, &agenda, error))
         return false;
     FOR_EACH (bundle, bundles) {
@@ -124,7 +125,7 @@ static bool run(struct session *session, struct error *error)
     struct arena *arena = session->arena;
     struct manifest manifest;
     session->options.locked = session->options.variant || session->options.lock;
-    session->options.cache = NULL;
+    session->options.cache = ""; // whatever HPCBUILD_CACHE says
     if (session->options.ccache || session->options.print_missing)
         return error_set(error, ERROR_INPUT,
                          "verify compiles everything afresh; drop --ccache and --print-missing");
@@ -132,8 +133,8 @@ static bool run(struct session *session, struct error *error)
         !published_read(session, &manifest, error) ||
         !session_resolve(session, session->options.words, error))
         return false;
-    const char *work = text_format(arena, "%s/verify/%s-%d", session->home, session->bare.variant,
-                                   (int)getpid()),
+    const char *work = text_format(arena, "%s/verify/%s-%016x", session->home,
+                                   session->bare.variant, (unsigned)getpid()),
                *home = path_join(arena, work, "another home");
     struct verification verification = {
         arena, path_absolute(arena, published_folder(session)), &manifest, work, {0}};

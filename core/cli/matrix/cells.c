@@ -9,14 +9,13 @@ static bool find_second_roots(struct session *session, cell_list cells, struct m
     struct arena *arena = session->arena;
     struct map roots = {0}, first_sandboxes = {0};
     FOR_EACH (cell, cells) {
-        const char *sandbox = cell->values[AXIS_SANDBOX], *arch = cell->values[AXIS_ARCHITECTURE];
+        const char *sandbox = cell->values[AXIS_SANDBOX];
         const struct build_root *root = map_get(&roots, sandbox);
         if (!root && !(root = catalog_sandbox(session->catalog, sandbox, error)))
             return origin_error(error, cell->origin, "%s", error->text);
         map_put(arena, &roots, sandbox, root);
         const char *place = text_format(arena, "%s %s %s", cell->values[AXIS_VARIANT],
-                                        root->dist ? root->dist : session->host.dist,
-                                        *arch ? arch : session->host.arch);
+                                        root->dist ? root->dist : session->host.dist, cell->arch);
         if (!map_get(&first_sandboxes, place))
             map_put(arena, &first_sandboxes, place, sandbox);
         if (!text_equal(map_get(&first_sandboxes, place), sandbox))
@@ -28,11 +27,11 @@ static bool find_second_roots(struct session *session, cell_list cells, struct m
 static bool is_wanted(const struct session *session, const struct cell *cell)
 {
     const struct options *options = &session->options;
-    const char *arch = cell->values[AXIS_ARCHITECTURE];
+
     return (!options->cells.count || path_matches_any(options->cells, cell->name)) &&
            (!options->variant || text_equal(options->variant, cell->values[AXIS_VARIANT])) &&
            (!options->sandbox || text_equal(options->sandbox, cell->values[AXIS_SANDBOX])) &&
-           (!options->arch || text_equal(options->arch, *arch ? arch : session->host.arch));
+           (!options->arch || text_equal(options->arch, cell->arch));
 }
 
 static bool check_names(const struct session *session, const struct selection *selection,
@@ -63,9 +62,9 @@ bool cells_select(const struct session *session, struct selection *selection, st
     cell_list all = {0};
     if (!session_open(&reader, error) ||
         !catalog_matrix(reader.catalog, session->options.matrix, &matrix, error) ||
-        !matrix_cells(session->arena, &matrix, &all, error))
+        !matrix_cells(session->arena, &matrix, session->host.arch, &all, error))
         return false;
-    *selection = (struct selection){.file = matrix.file};
+    *selection = (struct selection){.file = matrix.file, .all = all};
     FOR_EACH (cell, all)
         if (is_wanted(session, cell))
             PUSH(session->arena, selection->cells, *cell);

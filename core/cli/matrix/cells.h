@@ -6,7 +6,7 @@
 
 struct selection {
     const char *file;
-    cell_list cells;
+    cell_list all, cells;
     bool narrowed;
     struct map second_roots; // the names of cells whose distribution an earlier sandbox has too
 };

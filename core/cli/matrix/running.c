@@ -12,9 +12,23 @@ void running_fetch(struct matrix_survey *survey)
         AUTO_ERROR struct error error = {0};
         struct chosen_source *sources;
         if (cell->row.state == CELL_READY &&
-            !sources_fetch(&cell->session, cell->session.graph.nodes, &sources, &error))
+            (!sources_fetch(&cell->session, cell->session.graph.nodes, &sources, &error) ||
+             !sources_write_lock(&cell->session, &error)))
             cell_fail(cell, &error);
     }
+}
+
+// A library can cross an ABI break only if all the flavours that use it move in one run.
+static strings others_rpm_names(const struct matrix_survey *survey, const struct cell_work *cell)
+{
+    strings names = {0};
+    FOR_EACH (other, survey->cells)
+        if (*other != cell && (*other)->row.state == CELL_READY &&
+            text_equal((*other)->row.repository, cell->row.repository))
+            FOR_EACH (node, (*other)->session.graph.nodes)
+                if (!(*node)->external)
+                    strings_add_once(survey->board.arena, &names, (*node)->rpm_name);
+    return names;
 }
 
 static bool enter(struct cell_work *cell, struct agenda *agenda, struct error *error)
@@ -65,10 +79,23 @@ static bool conclude(struct cell_work *cell, const struct agenda *agenda, const 
         if ((*task)->failure)
             PUSH(agenda->arena, failures, (*task)->failure);
     }
-    if (!done)
-        return error_set(error, ERROR_FAILED, "%s",
-                         failures.count ? strings_join(agenda->arena, failures, "\n\n") : stop);
-    return publishing_run(&cell->session, &cell->building, &cell->publishing, error);
+    return done || error_set(error, ERROR_FAILED, "%s",
+                             failures.count ? strings_join(agenda->arena, failures, "\n\n") : stop);
+}
+
+static void publish(struct matrix_survey *survey)
+{
+    FOR_EACH (each, survey->cells) {
+        struct cell_work *cell = *each;
+        AUTO_ERROR struct error error = {0};
+        if (cell->row.state != CELL_READY)
+            continue;
+        cell->publishing.coming = others_rpm_names(survey, cell);
+        if (publishing_run(&cell->session, &cell->building, &cell->publishing, &error))
+            cell->row.state = CELL_PASSED;
+        else
+            cell_fail(cell, &error);
+    }
 }
 
 void running_build(struct session *session, struct matrix_survey *survey)
@@ -80,6 +107,7 @@ void running_build(struct session *session, struct matrix_survey *survey)
         struct cell_work *cell = *each;
         if (cell->row.state != CELL_READY)
             continue;
+        cell->publishing.coming = others_rpm_names(survey, cell);
         if (!session_is_native(&cell->session)) {
             cell->row.state = CELL_SKIPPED;
             cell->row.detail = text_format(session->arena, "it needs a host that is %s",
@@ -94,12 +122,8 @@ void running_build(struct session *session, struct matrix_survey *survey)
     session->options.keep_going = true;
     execution_run(session, &agenda, &stop);
     survey->board.tasks = agenda.tasks;
-    FOR_EACH (cell, survey->cells) {
-        if ((*cell)->row.state != CELL_READY)
-            continue;
-        if (conclude(*cell, &agenda, stop.text, &error))
-            (*cell)->row.state = CELL_PASSED;
-        else
+    FOR_EACH (cell, survey->cells)
+        if ((*cell)->row.state == CELL_READY && !conclude(*cell, &agenda, stop.text, &error))
             cell_fail(*cell, &error);
-    }
+    publish(survey);
 }

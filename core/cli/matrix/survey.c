@@ -33,6 +33,7 @@ static bool open_family(const struct session *session, const struct cell *cell,
     const char *sandbox = cell->values[AXIS_SANDBOX], *arch = cell->values[AXIS_ARCHITECTURE];
     options->variant = cell->values[AXIS_VARIANT];
     options->sandbox = text_equal(sandbox, "host") ? NULL : sandbox;
+    family->session.may_be_new = true;
     options->arch = *arch ? arch : NULL;
     if (!session_open(&family->session, error)) {
         if (error->kind == ERROR_INPUT)
@@ -41,21 +42,7 @@ static bool open_family(const struct session *session, const struct cell *cell,
         error_clear(error);
         return true;
     }
-    AUTO_ERROR struct error unresolved = {0};
-    struct session plain = offspring(family);
-    if (session_resolve(&plain, (strings){0}, &unresolved))
-        family->plain = plain.graph;
     return true;
-}
-
-static bool moves_a_version(const struct graph *graph, const struct graph *plain)
-{
-    FOR_EACH (node, graph->nodes) {
-        const struct node *twin = graph_find(plain, (*node)->id);
-        if (twin && !twin->external && !text_equal(twin->version, (*node)->version))
-            return true;
-    }
-    return false;
 }
 
 static void prepare(struct cell_work *it, const struct family *family)
@@ -72,6 +59,50 @@ static void prepare(struct cell_work *it, const struct family *family)
         *pin = text_trim(arena, *pin);
 }
 
+// Adds the graph's versions to those agreed on, unless one differs.
+static bool agree(struct arena *arena, const struct graph *graph, struct map *versions)
+{
+    FOR_EACH (node, graph->nodes) {
+        const char *agreed = map_get(versions, (*node)->id);
+        if (agreed && !(*node)->external && !text_equal(agreed, (*node)->version))
+            return false;
+    }
+    FOR_EACH (node, graph->nodes)
+        if (!(*node)->external)
+            map_put(arena, versions, (*node)->id, (*node)->version);
+    return true;
+}
+
+static bool are_kin(const struct cell *one, const struct cell *other)
+{
+    return text_equal(one->values[AXIS_VARIANT], other->values[AXIS_VARIANT]) &&
+           text_equal(one->values[AXIS_SANDBOX], other->values[AXIS_SANDBOX]) &&
+           text_equal(one->values[AXIS_ARCHITECTURE], other->values[AXIS_ARCHITECTURE]);
+}
+
+// Over the whole matrix, so that a cell has the same place whichever others are run.
+static void find_together(const struct selection *selection, const struct cell *first,
+                          struct family *family)
+{
+    struct arena *arena = family->session.arena;
+    AUTO_ERROR struct error unresolved = {0};
+    struct map versions = {0};
+    struct session plain = offspring(family);
+    if (session_resolve(&plain, (strings){0}, &unresolved))
+        agree(arena, &plain.graph, &versions);
+    FOR_EACH (cell, selection->all) {
+        if (*cell->values[AXIS_VERSIONS] || !are_kin(cell, first) ||
+            map_get(&selection->second_roots, cell->name))
+            continue;
+        struct cell_work *trial = NEW(arena, struct cell_work);
+        trial->row.cell = cell;
+        prepare(trial, family);
+        if (!session_resolve(&trial->session, (strings){0}, &unresolved) ||
+            agree(arena, &trial->session.graph, &versions))
+            PUSH(arena, family->together, cell);
+    }
+}
+
 // Its RPMs have the variant's names but other contents, so it gets a lock and a repository of its
 // own.
 static bool set_apart(struct cell_work *it, const struct family *family, struct error *error)
@@ -81,23 +112,28 @@ static bool set_apart(struct cell_work *it, const struct family *family, struct 
     const char *name = it->row.cell->name;
     session->options.out = path_join(session->arena, matrix_folder(session), name);
     session->options.lock = text_format(session->arena, "locks/matrix/%s.lock", name);
-    session->options.previous = NULL;
+    if (session->options.previous)
+        session->options.previous =
+            text_format(session->arena, "%s/matrix/%s", session->options.previous, name);
     session->lock = lock_fork(family->session.lock, session->options.lock, error);
     it->has_own_lock = session->lock;
     return session->lock;
 }
 
-static bool resolve_cell(struct cell_work *it, const struct family *family, bool apart,
-                         struct error *error)
+static bool resolve_cell(struct cell_work *it, const struct family *family, struct error *error)
 {
-    if (!apart && !session_resolve(&it->session, (strings){0}, error))
-        return false;
-    return (!apart && !moves_a_version(&it->session.graph, &family->plain)) ||
-           (set_apart(it, family, error) && session_resolve(&it->session, (strings){0}, error));
+    FOR_EACH (cell, family->together)
+        if (text_equal((*cell)->name, it->row.cell->name))
+            it->row.together = family->together;
+    if (!it->row.together.count) {
+        PUSH(it->session.arena, it->row.together, it->row.cell);
+        if (!set_apart(it, family, error))
+            return false;
+    }
+    return session_resolve(&it->session, (strings){0}, error);
 }
 
-static bool survey_cell(struct cell_work *it, const struct family *family, bool second_root,
-                        struct error *error)
+static bool survey_cell(struct cell_work *it, const struct family *family, struct error *error)
 {
     const struct cell *cell = it->row.cell;
     struct session *session = &it->session;
@@ -105,13 +141,15 @@ static bool survey_cell(struct cell_work *it, const struct family *family, bool 
     if (family->fault) {
         it->row.state = CELL_FAILED;
         it->row.detail = family->fault;
-    } else if (resolve_cell(it, family, second_root || *cell->values[AXIS_VERSIONS], error)) {
+    } else if (resolve_cell(it, family, error)) {
         it->row.repository = published_folder(session);
-    } else if (error->kind == ERROR_INPUT && !cell->may_not_resolve) {
+    } else if (error->kind == ERROR_INPUT) {
         return origin_error(error, cell->origin, "the cell %s: %s", cell->name, error->text);
     } else {
         cell_fail(it, error);
-        it->row.state = cell->may_not_resolve ? CELL_EXPECTED : CELL_UNRESOLVED;
+        // With a graph, it is the lock or the fleet that refuses.
+        it->row.state =
+            cell->may_not_resolve && !session->graph.nodes.count ? CELL_EXPECTED : CELL_UNRESOLVED;
     }
     it->row.out = session->options.out;
     it->row.request =
@@ -137,12 +175,14 @@ bool survey_resolve(const struct session *session, const struct selection *selec
             PUSH(arena, survey->families, family);
             if (!open_family(session, cell, family, error))
                 return false;
+            if (!family->fault)
+                find_together(selection, cell, family);
         }
         struct cell_work *work = NEW(arena, struct cell_work);
         work->row.cell = cell;
         PUSH(arena, survey->cells, work);
         PUSH(arena, survey->board.rows, &work->row);
-        if (!survey_cell(work, family, map_get(&selection->second_roots, cell->name), error))
+        if (!survey_cell(work, family, error))
             return false;
     }
     return true;

@@ -17,7 +17,7 @@ struct cell_work {
 struct family {
     struct session session;
     const char *fault;  // why it could not be opened, or NULL
-    struct graph plain; // the variant alone; it has no nodes if that does not resolve
+    cell_refs together; // those that share the variant's lock and repository, selected or not
 };
 
 struct matrix_survey {
