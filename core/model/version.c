@@ -43,7 +43,8 @@ const char *version_parse(struct arena *arena, const char *text)
             marker_end = at + marker_length(at);
         version[used++] = (char)(at < marker_end ? tolower((unsigned char)*at) : *at);
     }
-    return text_slice(arena, version, used);
+    // The limit holds with the tildes too, or a lock could not be read back.
+    return used <= LONGEST_VERSION ? text_slice(arena, version, used) : NULL;
 }
 
 int version_compare(const char *left, const char *right)

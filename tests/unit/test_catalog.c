@@ -155,10 +155,10 @@ static void records_steps(void **state)
     step_list steps = {0};
     catalog_steps(it->catalog, &node, text_split(it->arena, "--no-cuda", " "), &steps, &it->error);
     assert_no_error(it);
-    assert_int_equal(steps.count, 4);
+    assert_int_equal(steps.count, 5);
     assert_string_equal(steps.items[0].phase, "configure");
     assert_true(text_ends(steps.items[0].script, "--no-cuda \\\n  '--etc=/opt/app/a b'"));
-    assert_string_equal(steps.items[3].script, "echo 2.1.0");
+    assert_string_equal(steps.items[4].script, "echo 2.1.0");
 }
 
 static void reads_an_installed_version(void **state)
