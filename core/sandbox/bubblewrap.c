@@ -2,6 +2,7 @@
 #include "sandbox/backend.h"
 #include "sandbox/merged_usr.h"
 #include "sandbox/privilege.h"
+#include "sandbox/reaper.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/tree.h"
@@ -16,6 +17,7 @@ struct launch {
     struct arena *arena;
     strings arguments;
     struct handover handover;
+    pid_t parent;
     VECTOR(int) descriptors; // ours to close, and bubblewrap's to inherit
 };
 
@@ -89,7 +91,7 @@ static bool prepare(void *context, struct error *error)
     FOR_EACH (fd, launch->descriptors)
         if (fcntl(*fd, F_SETFD, 0) != 0)
             return error_errno(error, "cannot prepare the sandbox");
-    return handover_perform(&launch->handover, error);
+    return handover_perform(&launch->handover, error) && reaper_stand_by(launch->parent, error);
 }
 
 static bool refuse(struct arena *arena, const struct process *process,
@@ -113,7 +115,8 @@ static bool refuse(struct arena *arena, const struct process *process,
 bool bubblewrap_run(struct arena *arena, const struct sandbox *sandbox, struct process process,
                     struct process_result *result, struct error *error)
 {
-    struct launch launch = {.arena = arena, .handover.user = sandbox->root->user};
+    struct launch launch = {
+        .arena = arena, .parent = getpid(), .handover.user = sandbox->root->user};
     mount_list mounts = sandbox->mounts;
     const char *links;
     if (!merged_usr_make(arena, sandbox->root->folder, &mounts, &links, error))

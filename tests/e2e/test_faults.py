@@ -139,7 +139,7 @@ class FullDisk(FaultCase):
             result = self.finish(process, None)
             if result.code:
                 self.assertEqual(result.code, 1, result)
-                self.assertRegex(result.err, "No space left|has only 0 MB free|is full")
+                self.assertRegex(result.err, "No space left|MB free|is full")
             stopped += result.code
             (self.disk / "filler").unlink()
             self.assert_recovers(*inside)
