@@ -3,6 +3,8 @@
 #include <solv/evr.h>
 #include <solv/solver.h>
 #include <solv/solverdebug.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct simulation {
     struct arena *arena;
@@ -55,6 +57,16 @@ static bool obsoletes_any(const struct simulation *it, Id id, const Map *targets
     return false;
 }
 
+static bool has_namesake(const struct simulation *it, const Repo *repo, Id id)
+{
+    Pool *pool = it->pool;
+    Id name = pool->solvables[id].name, other, next;
+    FOR_PROVIDES (other, next, name)
+        if (pool->solvables[other].repo == repo && pool->solvables[other].name == name)
+            return true;
+    return false;
+}
+
 // The job is over `chosen`, and over all that obsoletes one of `replaceable`.
 static bool add_job(struct simulation *it, Id how, const Map *chosen, const Map *replaceable)
 {
@@ -63,7 +75,8 @@ static bool add_job(struct simulation *it, Id how, const Map *chosen, const Map 
     queue_init(&ids);
     for (Id id = SYSTEMSOLVABLE + 1; id < it->pool->nsolvables; id++) {
         const Repo *repo = pool_id2solvable(it->pool, id)->repo;
-        if (is_visible(it, id) && (!only || repo == only || repo == it->system) &&
+        if (is_visible(it, id) &&
+            (!only || repo == only || (repo == it->system && has_namesake(it, only, id))) &&
             (MAPTST(chosen, id) || (repo != it->system && obsoletes_any(it, id, replaceable))))
             queue_push(&ids, id);
     }
@@ -194,11 +207,22 @@ static strings find_held_back(struct simulation *it)
     return held;
 }
 
+static int by_name(const void *left, const void *right, void *context)
+{
+    const Pool *pool = context;
+    return strcmp(pool_id2str(pool, pool->solvables[*(const Id *)left].name),
+                  pool_id2str(pool, pool->solvables[*(const Id *)right].name));
+}
+
 struct dnf_result dnf_simulate(struct arena *arena, const struct dnf_command *command)
 {
     Pool *pool = command->pool;
-    struct simulation it = {arena, command, pool, repo_create(pool, "@System"), {0}};
-    FOR_EACH (id, command->installed)
+    struct dnf_command sorted = *command;
+    // libsolv reads rpm's database in this order, and of two packages it rather keeps the first.
+    UNSHARE(arena, sorted.installed);
+    qsort_r(sorted.installed.items, sorted.installed.count, sizeof(Id), by_name, pool);
+    struct simulation it = {arena, &sorted, pool, repo_create(pool, "@System"), {0}};
+    FOR_EACH (id, sorted.installed)
         install_copy(it.system, *id);
     FOR_EACH (repo, command->enabled)
         (*repo)->disabled = 0;

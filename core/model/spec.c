@@ -78,7 +78,7 @@ static bool read_bound(struct parser *parser)
         relation++;
     skip_separators(parser);
     char *word = (char *)take_span(parser, strcspn(parser->at, " ,\t\r\n|+<>=!\xC2"));
-    if (text_ends(word, ".x") || text_ends(word, ".*"))
+    while (text_ends(word, ".x") || text_ends(word, ".*"))
         word[strlen(word) - 2] = '\0';
     const char *version = version_parse(arena, word);
     if (!version && !*word && **relation)

@@ -140,8 +140,8 @@ bool repository_index(struct arena *arena, const char *folder, const char *draft
     // It leaves out an RPM that it cannot read, and only says so.
     return (result.status == 0 && !strstr(result.errors, "Cannot read package")) ||
            error_set(error, ERROR_FAILED,
-                     "createrepo_c cannot index %s: %s\nIf an RPM is damaged, delete it and run "
-                     "the command again",
+                     "createrepo_c cannot index %s: %s\nIf that disk is full, free some space; if "
+                     "an RPM is damaged, delete it. Then run the command again",
                      folder, text_trim(arena, result.errors));
 }
 

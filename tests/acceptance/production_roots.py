@@ -72,7 +72,7 @@ class Roots(RealCase):
     def test_hpcbuild_compiles_and_runs_in_debian11(self):
         self.library("net")
         self.program("app", links=["net"])
-        self.rootless("debian11", "fetch", "app")
+        self.rootless("debian11", "fetch", *PMIX)
         root, = self.home.glob("store/1/roots/*/tree")
         inside = [word for name in ("usr", "bin", "sbin", "lib", "lib64", "etc", "var")
                   for word in ("--ro-bind", root / name, "/" + name)]

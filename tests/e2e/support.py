@@ -7,6 +7,7 @@ import os
 import shutil
 import socketserver
 import subprocess
+import sys
 import tarfile
 import tempfile
 import textwrap
@@ -102,6 +103,10 @@ class Server(socketserver.ThreadingMixIn, socketserver.TCPServer):
         self.routes, self.requests = routes, []
         self.port = self.server_address[1]
         self.url = "http://127.0.0.1:%d" % self.port
+
+    def handle_error(self, *request):
+        if not isinstance(sys.exc_info()[1], ConnectionError):  # a client that was killed
+            super().handle_error(*request)
 
 
 class Case(unittest.TestCase):

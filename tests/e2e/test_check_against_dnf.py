@@ -7,6 +7,9 @@ import shutil
 from building import BuildCase
 
 SCENARIOS = int(os.environ.get("HPCBUILD_TEST_SCENARIOS", "8"))
+# Where dnf's choice turns on the order of the installed packages, or on which of them a job names.
+SUBTLE_SEEDS = [11, 150]
+SEEDS = sorted({*range(SCENARIOS), *SUBTLE_SEEDS})
 # Stand-ins for vendors' and distributions' packages: name, epoch, version, release, more tags.
 FOREIGN = [("net", *each, "") for each in (
     (0, "1.12.1", "1"), (0, "1.13.0~rc1", "1"), (0, "1.13.1", "1.58415"), (0, "1.13.1", "2.el9"),
@@ -81,13 +84,13 @@ class Agreement(BuildCase):
         rpms = self.foreign_rpms()
         self.inventory_command = self.hpcbuild("inventory").out
         shutil.copytree(str(self.node.root), str(self.top / "empty"))
-        scenes = [self.set_scene(seed, rpms) for seed in range(SCENARIOS)]
+        scenes = [self.set_scene(seed, rpms) for seed in SEEDS]
         self.site("app", words="\n".join(words for _, words in scenes))
         report = self.hpcbuild("check", "--variant", "site", "--json", code=None).json
         tally = collections.Counter()
-        for seed, foreseen in enumerate(report["classes"]):
+        for seed, (repository, _), foreseen in zip(SEEDS, scenes, report["classes"]):
             self.restore(self.top / str(seed))
-            for step, added in self.play([scenes[seed][0]], self.top / str(seed)).items():
+            for step, added in self.play([repository], self.top / str(seed)).items():
                 outcome = foreseen[step]["outcome"]
                 tally[step, outcome] += 1
                 with self.subTest(seed=seed, step=step):
