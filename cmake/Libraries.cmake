@@ -6,4 +6,4 @@ pkg_check_modules(system REQUIRED IMPORTED_TARGET
 include(Lua)
 
 add_library(libraries INTERFACE)
-target_link_libraries(libraries INTERFACE PkgConfig::system lua Threads::Threads)
+target_link_libraries(libraries INTERFACE PkgConfig::system lua Threads::Threads rt) # rt: before glibc 2.34

@@ -169,13 +169,13 @@ static void read_installed(const struct simulation *it, Solver *solver, struct d
 
 static struct dnf_result solve(struct simulation *it)
 {
-    static const int flags[] = {SOLVER_FLAG_ALLOW_VENDORCHANGE, SOLVER_FLAG_ALLOW_DOWNGRADE,
-                                SOLVER_FLAG_KEEP_ORPHANS, SOLVER_FLAG_BEST_OBEY_POLICY,
-                                SOLVER_FLAG_YUM_OBSOLETES};
+    static const int flags[] = {SOLVER_FLAG_ALLOW_VENDORCHANGE, SOLVER_FLAG_KEEP_ORPHANS,
+                                SOLVER_FLAG_BEST_OBEY_POLICY, SOLVER_FLAG_YUM_OBSOLETES};
     struct dnf_result result = {0};
     Solver *solver = solver_create(it->pool);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         solver_set_flag(solver, flags[i], 1);
+    solver_set_flag(solver, SOLVER_FLAG_ALLOW_DOWNGRADE, it->command->install.count > 0);
     if (solver_solve(solver, &it->jobs))
         read_problems(it, solver, &result.problems);
     else

@@ -7,7 +7,7 @@ import shutil
 from building import BuildCase
 
 SCENARIOS = int(os.environ.get("HPCBUILD_TEST_SCENARIOS", "8"))
-# Where dnf's choice turns on the order of the installed packages, or on which of them a job names.
+# Where dnf's choice turns on the order of the installed packages, or on whether it may downgrade one.
 SUBTLE_SEEDS = [11, 150]
 SEEDS = sorted({*range(SCENARIOS), *SUBTLE_SEEDS})
 # Stand-ins for vendors' and distributions' packages: name, epoch, version, release, more tags.
