@@ -39,7 +39,8 @@ class Listing(MatrixCase):
                             ('axes { variant = "site", features = "+fats" }', "did you mean 'fast'"),
                             ('axes { variant = "site", versions = "net" }', ":1: write versions as"),
                             ('axes { variant = "site", sandbox = "el7" }', ":1: there is no sandbox"),
-                            ('axes { variant = "site" }\nexclude { features = "x" }', ":2: no cell has the features '+x'"),
+                            ('axes { variant = "site" }\nexclude { features = "x" }',
+                             ":2: no cell has the features '+x'"),
                             ("axes { variant = %s, sandbox = %s }" % (many, many), "limit of 10000 cells"),
                             ("", "has no cell")]:
             self.write("matrix.lua", text)
