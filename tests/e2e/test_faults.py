@@ -100,7 +100,9 @@ class Signals(FaultCase):
         chance, stopped = random.Random(seed), 0
         for moment in range(MOMENTS):
             self.rewind()
-            process = self.start(*self.rpm, start_new_session=True)
+            # A shell starts its background jobs with SIGINT ignored.
+            process = self.start(*self.rpm, start_new_session=True,
+                                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
             self.wait_for_phase(process, PHASES[-1 - moment % len(PHASES)])
             time.sleep(chance.random() ** 3 * self.seconds / 5)
             if process.poll() is None:
