@@ -23,5 +23,5 @@ struct pipeline {
 };
 
 void pipeline_plan(struct pipeline *pipeline, const struct board *board);
-const char *pipeline_github(const struct pipeline *pipeline);
-const char *pipeline_gitlab(const struct pipeline *pipeline);
+const char *pipeline_github(const struct pipeline *it);
+const char *pipeline_gitlab(const struct pipeline *it);

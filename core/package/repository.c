@@ -83,7 +83,7 @@ static bool bring_in(struct arena *arena, const struct repository *repository,
     }
     if (repository->signer && !signing_sign_rpms(arena, repository->signer, copies, error))
         return false;
-    for (size_t i = 0; i < files.count; i++) {
+    for (size_t i = 0; i < copies.count && i < files.count; i++) {
         const char *place = files.items[i].place;
         if (!folder_create(path_parent(arena, place), error))
             return false;

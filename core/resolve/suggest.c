@@ -59,9 +59,12 @@ static struct request replaced(struct adviser *adviser, const struct constraint 
 {
     struct request request = *adviser->request;
     wish_list *list = list_for(&request, culprit), kept = {0};
-    FOR_EACH (wish, *list)
-        if (wish != culprit->wish || spec)
-            PUSH(adviser->arena, kept, {wish == culprit->wish ? *spec : wish->spec, wish->origin});
+    FOR_EACH (wish, *list) {
+        if (wish != culprit->wish)
+            PUSH(adviser->arena, kept, *wish);
+        else if (spec)
+            PUSH(adviser->arena, kept, {*spec, wish->origin});
+    }
     *list = kept;
     return request;
 }
