@@ -166,6 +166,10 @@ waive "missing-symbol" {
   when = "24.11", files = "lib/slurm/gpu_nrt.so", names = "gpu_common_underscorify_tolower",
   because = "upstream links it without its helper library; only AutoDetect=nrt, for AWS Neuron, loads it",
 }
+waive "missing-symbol" {
+  when = "+nvml", files = "lib/slurm/gpu_nvml.so", names = "nvml*",
+  because = "Slurm opens the driver's libnvidia-ml itself, and loads this plugin only if that worked",
+}
 
 smoke_test [[ "$PREFIX/sbin/slurmd" -V | grep -q '^slurm [0-9]' ]]
 -- configure can settle on another pmix than the one it was given.
