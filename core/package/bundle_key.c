@@ -4,7 +4,7 @@
 #include "util/hash.h"
 
 // Raise it when the same inputs come to give other RPMs.
-#define PACKAGING_RULES "3"
+#define PACKAGING_RULES "4"
 
 static void hash_list(struct buffer *text, const char *label, strings values)
 {

@@ -12,6 +12,15 @@ static const char *tcl_word(struct arena *arena, const char *text)
 {
     struct buffer word = {.arena = arena};
     for (const char *at = text; *at; at++) {
+        // Lmod reads the file as Latin-1 in any locale. Tcl 8 has no escape beyond three bytes.
+        const unsigned char *bytes = (const unsigned char *)at;
+        if (*bytes >= 0xC0 && *bytes < 0xF0) {
+            unsigned code = *bytes & (*bytes < 0xE0 ? 0x1FU : 0x0FU);
+            while ((at[1] & 0xC0) == 0x80)
+                code = code << 6 | (*++at & 0x3FU);
+            buffer_add(&word, "\\u%04x", code);
+            continue;
+        }
         buffer_add(&word, strchr("\\\"$[]{}", *at) ? "\\%c" : "%c",
                    strchr("\r\n", *at) ? ' ' : *at);
         // Lmod puts it in a long Lua string, which these would end.

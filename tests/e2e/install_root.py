@@ -132,7 +132,7 @@ class InstallRoot:
         return self.run_as_root(
             *within, "dnf", "-y", "-c", self.folder / "dnf.conf", "--noplugins", "--releasever=1",
             "--installroot", self.root, "--setopt=reposdir=%s" % (self.folder / "no-repositories"),
-            "--setopt=gpgcheck=0", "--setopt=metadata_expire=0",
+            "--setopt=gpgcheck=0", "--refresh",
             *("--repofrompath=repo%d,%s" % (number, Path(folder).resolve().as_uri())
               for number, folder in enumerate(folders)), *arguments, code=code)
 
