@@ -49,7 +49,7 @@ BAD_RECIPES = [
 
 GREEDY_RECIPES = [
     ("while true do end", "stopped at the limit"),
-    ("local t = {} while true do t[#t + 1] = ('x'):rep(1e6) end", "64 MiB of memory"),
+    ("local t = {} while true do t[#t + 1] = ('x'):rep(1e3):rep(1e3) end", "64 MiB of memory"),
     ("local s = 'x' while true do s = s .. s end", "64 MiB of memory"),
     ("local s = ('x'):rep(1e6) while true do s = s .. 'x' end", "1 second of processor time"),
     ("local function f() return 1 + f() end f()", "endless"),
