@@ -28,3 +28,12 @@ const char *task_outcome(const struct task *task)
         return "not started";
     return task->state == TASK_DONE ? task->outcome : "failed";
 }
+
+const char *tasks_failures(struct arena *arena, task_list tasks)
+{
+    strings texts = {0};
+    FOR_EACH (task, tasks)
+        if ((*task)->failure)
+            PUSH(arena, texts, (*task)->failure);
+    return texts.count ? strings_join(arena, texts, "\n\n") : NULL;
+}

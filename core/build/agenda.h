@@ -46,4 +46,5 @@ struct agenda {
 struct task *agenda_find(const struct agenda *agenda, const char *product); // NULL if none makes it
 struct task *agenda_add(struct agenda *agenda, struct task task);
 void agenda_follow(struct agenda *agenda, struct task *task, struct task *input); // NULL is none
-const char *task_outcome(const struct task *task); // or "failed", or "not started"
+const char *task_outcome(const struct task *task);                // or "failed", or "not started"
+const char *tasks_failures(struct arena *arena, task_list tasks); // as one text; NULL if none

@@ -55,15 +55,6 @@ static bool run_batch(struct session *session, const struct agenda *agenda,
     return batch_run(agenda, schedule, &batch, error);
 }
 
-static strings failures(const struct agenda *agenda)
-{
-    strings texts = {0};
-    FOR_EACH (task, agenda->tasks)
-        if ((*task)->failure)
-            PUSH(agenda->arena, texts, (*task)->failure);
-    return texts;
-}
-
 bool execution_check(const struct session *session, struct error *error)
 {
     const struct options *options = &session->options;
@@ -85,10 +76,9 @@ bool execution_run(struct session *session, const struct agenda *agenda, struct 
     if (!run_batch(session, agenda, &schedule, error))
         return false;
     // Packaging is short, and stays here.
-    return (scheduler_run(agenda, &schedule, error) && !failures(agenda).count) ||
-           (failures(agenda).count &&
-            error_set(error, ERROR_FAILED, "%s",
-                      strings_join(session->arena, failures(agenda), "\n\n")));
+    bool scheduled = scheduler_run(agenda, &schedule, error);
+    const char *failures = tasks_failures(session->arena, agenda->tasks);
+    return failures ? error_set(error, ERROR_FAILED, "%s", failures) : scheduled;
 }
 
 json_t *execution_json(const struct agenda *agenda)

@@ -89,9 +89,8 @@ static bool test_rpm(const struct provider_search *search, strings paths, invent
         imports_gather_defined(arena, draft, &provider.defined);
         compare(search, &provider, tests);
     }
-    AUTO_ERROR struct error ignored = {0};
     if (draft)
-        tree_remove(draft, &ignored);
+        tree_discard(draft);
     return unpacked;
 }
 

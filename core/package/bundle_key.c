@@ -6,12 +6,6 @@
 // Raise it when the same inputs come to give other RPMs.
 #define PACKAGING_RULES "4"
 
-static void hash_list(struct buffer *text, const char *label, strings values)
-{
-    FOR_EACH (value, values)
-        hash_field(text, label, *value);
-}
-
 static void hash_number(struct buffer *text, const char *label, int value)
 {
     hash_field(text, label, text_format(text->arena, "%d", value));

@@ -11,12 +11,6 @@
 // Raise it when the same inputs come to give other bytes, as by a change to the sandbox.
 #define BUILD_RULES "1"
 
-static void hash_list(struct buffer *text, const char *label, strings values)
-{
-    FOR_EACH (value, values)
-        hash_field(text, label, *value);
-}
-
 static const char *build_key(const struct planner *planner, const struct plan *plan,
                              const struct job *job, node_list closure, struct error *error)
 {

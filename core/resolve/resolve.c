@@ -63,12 +63,3 @@ bool resolve(struct arena *arena, struct catalog *catalog, const struct request 
     return names_assign(arena, graph, error) &&
            (!request->build_against.count || add_older_releases(arena, catalog, graph, error));
 }
-
-bool resolve_check(struct catalog *catalog, const struct request *request, struct error *error)
-{
-    AUTO_ARENA struct arena *arena = arena_new();
-    struct graph graph;
-    enum outcome outcome = answer_request(arena, catalog, request, false, &graph, error);
-    return outcome == OUTCOME_NO_ANSWER ? refuse(catalog, request, false, error)
-                                        : outcome == OUTCOME_ANSWER;
-}

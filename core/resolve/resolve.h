@@ -7,7 +7,3 @@
 // With no answer the error is ERROR_FAILED, and its text is the explanation.
 bool resolve(struct arena *arena, struct catalog *catalog, const struct request *request,
              const struct request *bare, struct graph *graph, struct error *error);
-
-// The same without names, reasons or suggestions, which makes it cheap to ask often.
-// With no answer the error is ERROR_FAILED, and its text is the explanation.
-bool resolve_check(struct catalog *catalog, const struct request *request, struct error *error);

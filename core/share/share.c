@@ -32,6 +32,21 @@ static void warn(const struct share *share, const struct progress *progress, con
                     url_shown(arena, share->place), what, cause);
 }
 
+static bool is_usable(const struct share *share, const char *downloads, struct error *why_not)
+{
+    if (!strstr(share->place, "://")) {
+        if (!share->read_only)
+            return folder_create(share->place, why_not);
+        return path_is_folder(share->place) ||
+               error_set(why_not, ERROR_FAILED, "there is no such folder");
+    }
+    if (share->fetcher->offline)
+        return error_set(why_not, ERROR_FAILED, "--offline forbids it");
+    // Any name will do: a server that is fit for this answers 404.
+    struct arena *arena = share->fetcher->arena;
+    return remote_look(arena, path_join(arena, downloads, "0"), why_not) != ATTEMPT_MISSED;
+}
+
 const struct share *share_open(struct fetcher *fetcher, const char *place, bool read_only)
 {
     struct arena *arena = fetcher->arena;
@@ -42,17 +57,12 @@ const struct share *share_open(struct fetcher *fetcher, const char *place, bool 
     bool remote = strstr(place, "://");
     *share = (struct share){remote ? place : path_absolute(arena, place), read_only, fetcher};
     const char *downloads = path_join(arena, share->place, "downloads");
-    if (remote && fetcher->offline)
-        warn(share, fetcher->progress, "is not used", "--offline forbids it");
-    // Any name will do: a server that is fit for this answers 404.
-    else if (remote ? remote_look(arena, path_join(arena, downloads, "0"), &fault) == ATTEMPT_MISSED
-             : read_only ? !path_is_folder(place)
-                         : !folder_create(place, &fault))
-        warn(share, fetcher->progress, "is not used",
-             fault.text ? fault.text : "there is no such folder");
-    else
-        fetcher->share = downloads;
-    return fetcher->share ? share : NULL;
+    if (!is_usable(share, downloads, &fault)) {
+        warn(share, fetcher->progress, "is not used", fault.text);
+        return NULL;
+    }
+    fetcher->share = downloads;
+    return share;
 }
 
 bool share_has(const struct share *share, const char *path)

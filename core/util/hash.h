@@ -12,3 +12,4 @@ const char *hash_tree_without(struct arena *arena, const char *top, const char *
 
 // Adds a labelled value to a text that is to be hashed, so that no two lists read alike.
 void hash_field(struct buffer *text, const char *label, const char *value);
+void hash_list(struct buffer *text, const char *label, strings values); // a field for each

@@ -71,16 +71,13 @@ static bool conclude(struct cell_work *cell, const struct agenda *agenda, const 
                      struct error *error)
 {
     task_list tasks = tasks_of(cell, agenda);
-    strings failures = {0};
+    const char *failures = tasks_failures(agenda->arena, tasks);
     bool done = true;
     FOR_EACH (task, tasks) {
         cell->row.seconds += (*task)->state == TASK_WAITING ? 0 : (*task)->ended - (*task)->started;
         done = done && (*task)->state == TASK_DONE;
-        if ((*task)->failure)
-            PUSH(agenda->arena, failures, (*task)->failure);
     }
-    return done || error_set(error, ERROR_FAILED, "%s",
-                             failures.count ? strings_join(agenda->arena, failures, "\n\n") : stop);
+    return done || error_set(error, ERROR_FAILED, "%s", failures ? failures : stop);
 }
 
 static void publish(struct matrix_survey *survey)

@@ -35,13 +35,12 @@ static bool open_family(const struct session *session, const struct cell *cell,
     options->sandbox = text_equal(sandbox, "host") ? NULL : sandbox;
     family->session.may_be_new = true;
     options->arch = *arch ? arch : NULL;
-    if (!session_open(&family->session, error)) {
-        if (error->kind == ERROR_INPUT)
-            return origin_error(error, cell->origin, "%s", error->text);
-        family->fault = text_copy(session->arena, error->text);
-        error_clear(error);
+    if (session_open(&family->session, error))
         return true;
-    }
+    if (error->kind == ERROR_INPUT)
+        return origin_error(error, cell->origin, "%s", error->text);
+    family->fault = text_copy(session->arena, error->text);
+    error_clear(error);
     return true;
 }
 
@@ -107,7 +106,6 @@ static void find_together(const struct selection *selection, const struct cell *
 // own.
 static bool set_apart(struct cell_work *it, const struct family *family, struct error *error)
 {
-    prepare(it, family);
     struct session *session = &it->session;
     const char *name = it->row.cell->name;
     session->options.out = path_join(session->arena, matrix_folder(session), name);
