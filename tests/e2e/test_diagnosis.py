@@ -75,9 +75,9 @@ class Make(DiagnosisCase):
             "bad.c": "int count(void)\n{\n    return missing_name;\n}\n",
             "Makefile": (
                 "all: bad.o chatter\n"
-                "ignored:\n\t-$(CC) -c absent.c\n"
-                "bad.o: ignored\n\t$(CC) -fdiagnostics-color=always -c bad.c || "
-                "{ touch failed; exit 1; }\n"
+                # No prerequisite: make 4.3 might wait for chatter before it sees that one is done.
+                "bad.o:\n\t-$(CC) -c absent.c\n"
+                "\t$(CC) -fdiagnostics-color=always -c bad.c || { touch failed; exit 1; }\n"
                 "chatter:\n\t@until [ -f failed ]; do sleep 0.02; done; seq -f 'CC %g.o' 200\n"),
         }, "make -j2")
         self.assertHas(shown, "bad.c:3:12: error:", "return missing_name;", "bad.o] Error 1")
