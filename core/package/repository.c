@@ -3,6 +3,7 @@
 #include "package/rpmbuild.h"
 #include "package/sbom.h"
 #include "package/signing.h"
+#include "source/url.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/json.h"
@@ -10,7 +11,6 @@
 #include "util/process.h"
 #include "util/tree.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -248,15 +248,6 @@ bool repository_publish(struct arena *arena, const struct repository *repository
     return published;
 }
 
-static const char *file_url(struct arena *arena, const char *path)
-{
-    struct buffer url = {.arena = arena};
-    buffer_add(&url, "file://");
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        buffer_add(&url, isalnum(*at) || strchr("/._-", *at) ? "%c" : "%%%02X", *at);
-    return buffer_text(&url);
-}
-
 static const char *repo_text(struct arena *arena, const char *name, const char *url, bool signs)
 {
     return text_format(
@@ -288,7 +279,7 @@ bool repository_describe(struct arena *arena, const struct repository *repositor
     const char *start = path_join(arena, repository->folder, repository->name),
                *repo_file = text_format(arena, "%s.repo", start), *signer = repository->signer;
     const char *text =
-        repo_text(arena, repository->name, file_url(arena, repository->folder), signer);
+        repo_text(arena, repository->name, url_of(arena, repository->folder), signer);
     return (is_edited(arena, repository->name, repo_file) || file_update(repo_file, text, error)) &&
            (!signer || signing_export(arena, signer, text_format(arena, "%s.asc", start), error)) &&
            sbom_write(arena, manifest, repository->name, text_format(arena, "%s.cdx.json", start),

@@ -62,12 +62,6 @@ const char *bootstrap_description(struct arena *arena, const struct build_root *
     return hash_text(arena, buffer_text(&text));
 }
 
-static const char *as_url(struct arena *arena, const char *place)
-{
-    return text_format(arena, "%s%s", *place == '/' ? "file://" : "",
-                       text_replace(arena, text_replace(arena, place, " ", "%20"), ",", "%2C"));
-}
-
 static bool plain_umask(void *context, struct error *error)
 {
     (void)context, (void)error;
@@ -103,7 +97,7 @@ static const char *apt_line(struct arena *arena, const struct build_root *root,
                                           : "";
     // A file:// repository is out of reach once apt works inside the root.
     return text_format(arena, "deb %s%s %s", trust,
-                       text_replace(arena, as_url(arena, repository->url), "file://", "copy://"),
+                       text_replace(arena, url_of(arena, repository->url), "file://", "copy://"),
                        repository->suite ? repository->suite
                                          : text_format(arena, "%s main", root->release));
 }
@@ -142,9 +136,9 @@ static const char *dnf_settings(const struct bootstrap *it)
                it->root->dist);
     FOR_EACH (repository, it->root->repositories) {
         buffer_add(&text, "[%s]\nname=%s\nbaseurl=%s\ngpgcheck=%d\n", repository->name,
-                   repository->name, as_url(arena, repository->url), repository->key != NULL);
+                   repository->name, url_of(arena, repository->url), repository->key != NULL);
         if (repository->key)
-            buffer_add(&text, "gpgkey=%s\n", as_url(arena, repository->key));
+            buffer_add(&text, "gpgkey=%s\n", url_of(arena, repository->key));
     }
     return buffer_text(&text);
 }

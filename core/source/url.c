@@ -2,11 +2,25 @@
 
 #include "util/path.h"
 
+#include <ctype.h>
 #include <string.h>
 
 bool url_is_local(const char *url)
 {
     return text_starts(url, "file://") || url[strcspn(url, ":/")] != ':';
+}
+
+const char *url_of(struct arena *arena, const char *place)
+{
+    bool is_path = *place == '/';
+    struct buffer url = {.arena = arena};
+    buffer_add(&url, "%s", is_path ? "file://" : "");
+    for (const unsigned char *at = (const unsigned char *)place; *at; at++) {
+        // apt and dnf part their lists at spaces and commas.
+        bool plain = is_path ? isalnum(*at) || strchr("/._-", *at) : !strchr(" ,", *at);
+        buffer_add(&url, plain ? "%c" : "%%%02X", *at);
+    }
+    return buffer_text(&url);
 }
 
 static const char *after_scheme(const char *url)

@@ -4,6 +4,7 @@
 #include "util/text.h"
 
 bool url_is_local(const char *url);
+const char *url_of(struct arena *arena, const char *place); // a URL, or an absolute path as one
 const char *url_host(struct arena *arena, const char *url); // with its port
 const char *url_file_name(struct arena *arena, const char *url);
 const char *url_shown(struct arena *arena, const char *url); // with no password, token or query
