@@ -153,7 +153,7 @@ config_file "/etc/slurm/slurmdbd.conf" { mode = "0600", subpackage = "slurmdbd" 
 expose "share/slurm/examples/*.conf.example" { into = "/etc/slurm" }
 expose { "bin/*", "sbin/slurm*d", "share/man/man[158]/*" }
 for _, os in ipairs { "el", "suse" } do
-  expose "lib/security/*.so" { into = "/usr/lib64/security", when = "os=" .. os }
+  expose "lib/security/*.so" { into = "/usr/lib64/security", when = "+pam os=" .. os }
 end
 requires_rpm "munge" { when = "+munge" }
 

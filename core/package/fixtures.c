@@ -21,11 +21,13 @@ static struct part *system_part(struct division *it, const char *suffix)
 
 static bool place_links(struct division *it, const struct fixture *fixture)
 {
+    bool matched = false;
     FOR_EACH (entry, it->entries) {
         const struct part *owner = it->owners[entry - it->entries.items];
         if (!owner || S_ISDIR(entry->status.st_mode) ||
             !path_matches_any(fixture->names, node_recipe_path(it->arena, it->node, entry->path)))
             continue;
+        matched = true;
         const char *target = path_join(it->arena, it->node->layout.prefix, entry->path);
         const char *link = fixture->place
                                ? path_join(it->arena, fixture->place, path_name(entry->path))
@@ -37,7 +39,10 @@ static bool place_links(struct division *it, const struct fixture *fixture)
         if (!division_list(it, part, "", link))
             return false;
     }
-    return true;
+    return matched ||
+           origin_error(it->error, fixture->origin,
+                        "%s installed no file like %s; correct the pattern, or add a `when`",
+                        it->node->id, strings_join(it->arena, fixture->names, " or "));
 }
 
 static bool place_copy(struct division *it, const struct fixture *fixture, const char *from,

@@ -180,6 +180,10 @@ class SystemFiles(BuildCase):
         self.package("queue", words='service "queued"')
         self.assertHas(self.publish(code=2), "queue.lua:4", "lib/systemd/system/queued.service")
 
+    def test_a_pattern_that_exposes_nothing_is_named(self):
+        self.package("queue", words='expose "bni/*"')
+        self.assertHas(self.publish(code=2), "queue.lua:4", "no file like bni/*")
+
 
 class SystemPrefix(BuildCase):
     def test_a_library_in_usr_with_an_epoch_and_a_libdir(self):
