@@ -119,6 +119,17 @@ static void add_network(struct arena *arena, json_t *report, const struct networ
     json_object_set_new(report, "ports", json_strings(policy->ports));
 }
 
+static json_t *classes_json(struct arena *arena, const struct request *variant)
+{
+    json_t *list = json_array();
+    FOR_EACH (class, variant->classes) {
+        json_t *entry = add_entry(arena, list, class->origin);
+        json_set_text(entry, "name", class->name);
+        json_set_text(entry, "inventory", class->inventory);
+    }
+    return list;
+}
+
 json_t *describe_variant(struct arena *arena, const struct request *variant, strings amended)
 {
     json_t *externals = json_array();
@@ -136,6 +147,8 @@ json_t *describe_variant(struct arena *arena, const struct request *variant, str
     json_set_text(report, "summary", variant->summary);
     json_set_text(report, "cpu", variant->cpu);
     json_object_set_new(report, "packages", packages_json(arena, variant));
+    json_object_set_new(report, "build_against", wishes_json(arena, variant->build_against));
+    json_object_set_new(report, "node_classes", classes_json(arena, variant));
     add_network(arena, report, &variant->network);
     return report;
 }

@@ -39,9 +39,12 @@ class Info(Case):
             extends "site"
             package "app" { name = "our-app", prefix = "/opt/app" }
             network { avoid_ports = "eth1", avoid_libraries = "mxm" }
+            build_against "net 1.8"
+            node_class "login" { inventory = "login.txt" }
         """)
         self.assertHas(self.hpcbuild("info", "heir"), "app 1.9", "app as our-app in /opt/app",
-                       "avoid_ports\n  eth1\n", "avoid_libraries\n  mxm\n")
+                       "avoid_ports\n  eth1\n", "avoid_libraries\n  mxm\n", "build_against\n  net 1.8",
+                       "node_classes\n  login from ", "login.txt")
 
     def test_list_has_the_sites_and_the_bundled(self):
         text = self.hpcbuild("list").out

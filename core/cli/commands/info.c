@@ -49,6 +49,7 @@ static void print_placed(const json_t *package)
     print_field(package, "version", " ", "");
     print_field(package, "rpm_name", " as ", "");
     print_field(package, "prefix", " in ", "");
+    print_field(package, "inventory", " from ", "");
     print_field(package, "origin", "  ", "");
 }
 
@@ -63,11 +64,15 @@ static void print_report(const json_t *report)
         const char *key;
         void (*print)(const json_t *);
     } sections[] = {
-        {"releases", print_release}, {"features", print_feature}, {"depends", print_rule},
-        {"conflicts", print_rule},   {"system", print_name},      {"stack", print_rule},
-        {"constrain", print_rule},   {"with", print_rule},        {"without", print_rule},
-        {"externals", print_placed}, {"packages", print_placed},  {"amends", print_name},
-        {"avoid_ports", print_name}, {"ports", print_name},       {"avoid_libraries", print_name},
+        {"releases", print_release},     {"features", print_feature},
+        {"depends", print_rule},         {"conflicts", print_rule},
+        {"system", print_name},          {"stack", print_rule},
+        {"constrain", print_rule},       {"with", print_rule},
+        {"without", print_rule},         {"externals", print_placed},
+        {"packages", print_placed},      {"amends", print_name},
+        {"avoid_ports", print_name},     {"ports", print_name},
+        {"avoid_libraries", print_name}, {"build_against", print_rule},
+        {"node_classes", print_placed},
     };
     print_field(report, "name", "", "");
     print_field(report, "variant", "variant ", "");
