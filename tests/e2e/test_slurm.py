@@ -32,6 +32,9 @@ class Slurm(MatrixCase):
     def slurm(self, *command):
         return self.command(*self.inside, *command).out
 
+    def queued(self):
+        return self.slurm("squeue", "-h", "-t", "PD", "-o", "%a %l %E").splitlines()
+
     def held_job(self):
         self.wait_at_gate()
         self.in_trees("waiting")[0].unlink()
@@ -40,8 +43,8 @@ class Slurm(MatrixCase):
     def test_a_matrix_survives_scancel_and_gives_the_same_bytes(self):
         run = self.submit("--time", "5", "--account", "hpc")
         job = self.held_job()
-        queued = self.slurm("squeue", "-h", "-t", "PD", "-o", "%a %l %E").splitlines()
-        self.assertEqual(queued, ["hpc 5:00 afterok:%s(unfulfilled)" % job] * 3)
+        self.wait_until(lambda: len(self.queued()) >= 3, "every job is submitted")
+        self.assertEqual(self.queued(), ["hpc 5:00 afterok:%s(unfulfilled)" % job] * 3)
         self.slurm("scancel", job)
         result = self.finish(run, 1)
         self.assertHas(result.json["cells"][0]["detail"], "job %s, which builds site/net, ended as CANCELLED" % job)
