@@ -75,6 +75,21 @@ static bool add_recipe_flags(struct arena *arena, const struct node *node, struc
     return true;
 }
 
+// libtool would make a RUNPATH of a system folder that it does not know, such as /usr/lib64.
+static void name_system_folders(struct arena *arena, const struct node *node, node_list libraries,
+                                strings *environment)
+{
+    strings folders = {0};
+    if (node && node->layout.implicit)
+        PUSH(arena, folders, node->layout.lib);
+    FOR_EACH (library, libraries)
+        if ((*library)->layout.implicit)
+            strings_add_once(arena, &folders, (*library)->layout.lib);
+    if (folders.count)
+        PUSH(arena, *environment,
+             text_format(arena, "LT_SYS_LIBRARY_PATH=:%s", strings_join(arena, folders, ":")));
+}
+
 static const char *assign(struct arena *arena, const char *name, strings values, const char *gap)
 {
     return text_format(arena, "%s=%s", name, strings_join(arena, values, gap));
@@ -110,6 +125,7 @@ bool environment_make(struct arena *arena, const struct request *request, const 
                 assign(arena, "CMAKE_PREFIX_PATH", it.cmake_prefix_path, ":"));
     if (it.library_path.count)
         PUSH(arena, *environment, assign(arena, "LD_LIBRARY_PATH", it.library_path, ":"));
+    name_system_folders(arena, node, libraries, environment);
     if (node)
         PUSH(arena, *environment, text_format(arena, "PREFIX=%s", node->layout.prefix));
     return true;

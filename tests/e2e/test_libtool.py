@@ -45,3 +45,11 @@ class Shortcut(BuildCase):
         slow, expected = self.built_with(BY_HAND)
         self.assertEqual((len(slow), len(expected)), (2, 6))
         self.assertEqual(self.built_with("b:autotools()"), (["libodd_la-odd.lo"], expected))
+
+    def test_a_system_folder_that_libtool_does_not_know_becomes_no_runpath(self):
+        files = dict(PROJECT, **{"main.c": "int main(void) { return 0; }"})
+        files["Makefile.am"] += "    bin_PROGRAMS = main\n        main_LDADD = libplain.la\n"
+        self.recipe("net", self.release("net", "1", files) + RECIPE % "b:autotools()")
+        self.site("net", words='package "net" { prefix = "/usr", libdir = "lib64" }')
+        prefix = Path(self.build("--variant", "site").packages["net"]["path"])
+        self.assertLacks(self.command("readelf", "-d", prefix / "bin/main").out, "RUNPATH", "RPATH")
