@@ -4,7 +4,7 @@
 #include "util/hash.h"
 
 // Raise it when the same inputs come to give other RPMs.
-#define PACKAGING_RULES "4"
+#define PACKAGING_RULES "5"
 
 static void hash_number(struct buffer *text, const char *label, int value)
 {

@@ -8,8 +8,7 @@
 static const char preamble[] = "%global __spec_install_post %{nil}\n"
                                "%global __check_files %{nil}\n"
                                "%global debug_package %{nil}\n"
-                               "%global _build_id_links none\n"
-                               "%global __requires_exclude_from /(pkgconfig|cmake|share)/\n";
+                               "%global _build_id_links none\n";
 
 static const char *one_line(struct arena *arena, const char *text, const char *gap)
 {
@@ -39,14 +38,21 @@ static void add_tags(struct buffer *spec, const char *tag, strings values)
         buffer_add(spec, "%s: %s\n", tag, *value);
 }
 
-static void add_filter(struct buffer *spec, strings sonames)
+// Macro expansion would eat backslashes.
+static const char *as_pattern(struct arena *arena, const char *text)
 {
-    if (!sonames.count)
-        return;
-    // Macro expansion would eat backslashes.
-    const char *names = strings_join(spec->arena, sonames, "|");
-    names = text_replace(spec->arena, text_replace(spec->arena, names, ".", "[.]"), "+", "[+]");
-    buffer_add(spec, "%%global __requires_exclude ^(%s)([(]|$)\n", names);
+    return text_replace(arena, text_replace(arena, text, ".", "[.]"), "+", "[+]");
+}
+
+static void add_filters(struct buffer *spec, const struct bundle *bundle, strings sonames)
+{
+    struct arena *arena = spec->arena;
+    if (bundle->job)
+        buffer_add(spec, "%%global __requires_exclude_from ^%s/(share|[^/]+/(pkgconfig|cmake))/\n",
+                   as_pattern(arena, bundle->job->node->layout.prefix));
+    if (sonames.count)
+        buffer_add(spec, "%%global __requires_exclude ^(%s)([(]|$)\n",
+                   as_pattern(arena, strings_join(arena, sonames, "|")));
 }
 
 static void add_main_tags(struct buffer *spec, const struct bundle *bundle,
@@ -88,7 +94,7 @@ const char *spec_file_text(struct arena *arena, const struct bundle *bundle,
 {
     struct buffer spec = {.arena = arena};
     buffer_add(&spec, "%s", preamble);
-    add_filter(&spec, contents->foreign_sonames);
+    add_filters(&spec, bundle, contents->foreign_sonames);
     add_main_tags(&spec, bundle, target);
     buffer_add(&spec, "%s", building.tags);
     FOR_EACH (part, contents->parts)

@@ -46,6 +46,12 @@ class Contents(BuildCase):
         self.assertEqual(sorted(self.node.installed()), ["app-site", "net-site"])
         self.node.execute("test", "-e", "/opt/hpcbuild/site/net/lib/libnet.so")
 
+    def test_a_prefix_below_share_keeps_its_system_requirements(self):
+        self.program("app")
+        self.site("app", words='package "app" { prefix = "/share/apps/app" }')
+        self.assertHas(self.command("rpm", "--dbpath", self.top / "rpmdb", "-qpR", self.rpm_of(self.publish(), "app")),
+                       "libc.so.6")
+
     def test_text_stays_text(self):
         mark = self.top / "ran"
         summary = "100%% %%{name} %%(touch %s) `id` $HOME 'é' \\" % mark
