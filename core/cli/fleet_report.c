@@ -62,9 +62,10 @@ void fleet_report_print(struct arena *arena, const struct fleet_report *report)
     FOR_EACH (test, report->ranges) {
         printf("%s with %s %s: %s the range, %s\n", test->package, test->provider, test->version,
                test->inside ? "inside" : "outside",
-               test->missing.count ? text_format(arena, "and lacks %zu of %zu symbols",
-                                                 test->missing.count, test->imported)
-                                   : text_format(arena, "and has all %zu symbols", test->imported));
+               test->missing.count
+                   ? text_format(arena, "and lacks %zu of %zu symbols and sonames",
+                                 test->missing.count, test->imported)
+                   : text_format(arena, "and has all %zu symbols and sonames", test->imported));
         print_lines("", test->missing);
         if (test->inside && test->missing.count)
             puts("  the range is too wide: add a `conflicts` or a tighter `abi` to the recipe");

@@ -5,6 +5,8 @@
 #include "package/ranges.h"
 #include "resolve/resolve.h"
 
+#include <string.h>
+
 // One class's copy of one external.
 struct holding {
     const struct node_class *class;
@@ -13,6 +15,19 @@ struct holding {
 };
 typedef VECTOR(struct holding) holdings;
 
+// A package under another name counts if it provides NAME = VERSION, as it does for dnf.
+static const char *offered_evr(struct arena *arena, const struct listed_package *package,
+                               const char *name)
+{
+    if (text_equal(name, package->name))
+        return package->evr;
+    const char *start = text_format(arena, "%s = ", name);
+    FOR_EACH (capability, package->provides)
+        if (text_starts(*capability, start))
+            return *capability + strlen(start);
+    return NULL;
+}
+
 static bool read_class(struct arena *arena, const struct graph *graph,
                        const struct node_class *class, holdings *found, struct error *error)
 {
@@ -20,11 +35,16 @@ static bool read_class(struct arena *arena, const struct graph *graph,
     inventory packages = {0};
     if (!inventory_read(scratch, class->inventory, &packages, error))
         return origin_error(error, class->origin, "%s", error->text);
-    FOR_EACH (node, graph->nodes)
-        FOR_EACH (package, packages)
-            if ((*node)->external && text_equal((*node)->rpm_name, package->name))
+    FOR_EACH (node, graph->nodes) {
+        if (!(*node)->external || !(*node)->rpm_name)
+            continue;
+        FOR_EACH (package, packages) {
+            struct listed_package copy = {.evr = offered_evr(scratch, package, (*node)->rpm_name)};
+            if (copy.evr)
                 PUSH(arena, *found,
-                     {class, (*node)->id, listed_version(arena, package), listed_epoch(package)});
+                     {class, (*node)->id, listed_version(arena, &copy), listed_epoch(&copy)});
+        }
+    }
     return true;
 }
 

@@ -13,10 +13,11 @@ enum { LARGEST_INVENTORY = 64 << 20, LONGEST_DEPENDENCY = 4096 };
 
 const char *inventory_command(void)
 {
-    // The files that are dropped are most of a node's, and no stack puts any there.
-    return "{ rpm -qa --qf '" INVENTORY_QUERY "' && echo " LAST_LINE "; } | grep -aEv "
-           "'^R rpmlib|^F d|^F [^/]*/(boot|usr/(src|share)|(usr/)?lib(64)?/"
-           "(modules|firmware|debug|.build-id|locale|python|perl))'";
+    // The files that are dropped are most of a node's, and a stack's hardly ever meet them.
+    return "{ rpm -qa --qf '" INVENTORY_QUERY "' && echo " LAST_LINE "; } | sed -E "
+           "-e '\\:^F [^d][^/]*/usr/share/(man/man[158]|modulefiles)/:b' "
+           "-e '\\:^R rpmlib|^F d|^F [^/]*/(boot|usr/(src|share)|(usr/)?lib(64)?/"
+           "(modules|firmware|debug|.build-id|locale|python|perl)):d'";
 }
 
 static char *cut_word(char **text)

@@ -31,10 +31,16 @@ static elf_files elf_files_below(struct arena *arena, const char *top)
 void imports_gather_defined(struct arena *arena, const char *path, struct map *defined)
 {
     elf_files files = elf_files_below(arena, path);
-    FOR_EACH (file, files)
-        if (!(*file)->program)
-            FOR_EACH (symbol, (*file)->defined)
-                map_put(arena, defined, symbol->name, symbol);
+    FOR_EACH (file, files) {
+        if ((*file)->program)
+            continue;
+        if ((*file)->soname)
+            map_put(arena, defined, (*file)->soname, *file);
+        FOR_EACH (symbol, (*file)->defined) {
+            map_put(arena, defined, symbol->name, symbol);
+            map_put(arena, defined, elf_symbol_text(arena, symbol), symbol);
+        }
+    }
 }
 
 static struct map defined_by(struct arena *arena, const struct plan *plan, const struct node *node)
@@ -48,23 +54,32 @@ static struct map defined_by(struct arena *arena, const struct plan *plan, const
     return defined;
 }
 
+static strings wanted_below(struct arena *arena, const char *top)
+{
+    elf_files files = elf_files_below(arena, top);
+    strings names = {0};
+    FOR_EACH (file, files) {
+        strings_add_all(arena, &names, (*file)->needed);
+        FOR_EACH (symbol, (*file)->undefined)
+            if (!symbol->weak)
+                PUSH(arena, names, elf_symbol_text(arena, symbol));
+    }
+    return names;
+}
+
 json_t *imports_find(struct arena *arena, const struct plan *plan, const struct bundle *bundle)
 {
     json_t *imports = json_object();
     if (!bundle->requirements.count)
         return imports;
-    elf_files files = elf_files_below(arena, bundle->job->tree);
+    strings wanted = wanted_below(arena, bundle->job->tree);
     FOR_EACH (requirement, bundle->requirements) {
         const struct node *provider = requirement->edge->node;
         struct map defined = defined_by(arena, plan, node_as_compiled(provider));
         strings names = {0};
-        FOR_EACH (file, files)
-            FOR_EACH (symbol, (*file)->undefined)
-                // A version names its library, and a provider may merely wrap the C library's.
-                if (!symbol->weak && map_get(&defined, symbol->name) &&
-                    text_equal(((struct elf_symbol *)map_get(&defined, symbol->name))->version,
-                               symbol->version))
-                    strings_add_once(arena, &names, symbol->name);
+        FOR_EACH (name, wanted)
+            if (map_get(&defined, *name))
+                strings_add_once(arena, &names, *name);
         strings_sort(&names);
         json_object_set_new(imports, provider->rpm_name, json_strings(names));
     }

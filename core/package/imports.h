@@ -1,4 +1,4 @@
-// The symbols that a build takes from each package that it requires.
+// The sonames and symbols that a build takes from each package that it requires.
 #pragma once
 
 #include "package/bundle.h"
@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-// Adds each symbol that the shared libraries at or below `path` define.
+// Adds each soname, NAME and NAME@VERSION that the shared libraries at or below `path` have.
 void imports_gather_defined(struct arena *arena, const char *path, struct map *defined);
 // An object from each provider's RPM name to a sorted list. The caller owns it.
 json_t *imports_find(struct arena *arena, const struct plan *plan, const struct bundle *bundle);

@@ -13,7 +13,7 @@ struct published_need {
     bool external;
     version_range range; // empty for a stack's member, of which any release will do
     strings features;
-    strings symbols; // that are taken from it
+    strings symbols; // and sonames, that are taken from it
 };
 
 // One release of a bundle. The last of each name is the current one.

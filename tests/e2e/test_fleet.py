@@ -23,11 +23,11 @@ class Fleet(BuildCase):
         self.external = 'external "net" { prefix = "/usr", from = "%s" }' % self.vendor("1.13.1")
         self.classes = {}
 
-    def vendor(self, version, function="net_version"):
+    def vendor(self, version, function="net_version", soname="libnet.so.1"):
         prefix = self.top / ("net-" + version)
         self.write(prefix / "include/net.h", '#define NET "%s"\nconst char *net_version(void);' % version)
         (prefix / "lib").mkdir()
-        self.command("cc", "-shared", "-xc", "-", "-Wl,-soname,libnet.so.1", "-o",
+        self.command("cc", "-shared", "-xc", "-", "-Wl,-soname," + soname, "-o",
                      prefix / "lib/libnet.so.1", stdin='char *%s(void) { return ""; }' % function)
         (prefix / "lib/libnet.so").symlink_to("libnet.so.1")
         return prefix
@@ -125,11 +125,33 @@ class Fleet(BuildCase):
         self.publish()
         sound, older, broken = self.vendor("1.14"), self.vendor("1.2", "gone"), self.vendor("1.15", "gone")
         self.assertHas(self.check("--provider", "net=%s" % sound, "--provider", "net=%s" % older),
-                       "net 1.14: inside the range, and has all 1 symbols",
+                       "net 1.14: inside the range, and has all 2 symbols",
                        "net 1.2: outside the range, and lacks 1")
         rpm = self.node.stand_in("net", "1.15", body=LIBRARY % broken)
         self.assertHas(self.check("--provider", rpm, code=1), "net 1.15: inside", "net_version", "too wide")
         self.assertHas(self.check("--provider", self.project / "sources", code=2), "no published package")
+
+    def test_a_new_soname_inside_the_range(self):
+        self.describe()
+        self.publish()
+        self.assertHas(self.check("--provider", "net=%s" % self.vendor("1.14", soname="libnet.so.2"), code=1),
+                       "  libnet.so.1\n", "too wide")
+
+    def test_a_copy_under_another_name_counts(self):
+        self.node.install_stand_in("net-other", "7", ["Provides: net = 1.12-1"])
+        self.write("recipes/variants/old", self.node.inventory(self.hpcbuild("inventory").out))
+        self.classes["old"] = 'node_class "old" { inventory = "old" }'
+        self.describe()
+        self.assertHas(self.resolve(code=1), "has net 1.12, but app needs")
+
+    def test_a_conflict_of_man_pages_is_foreseen(self):
+        self.package("app", words='expose "share/man/man1/*"',
+                     script='install -D README "$DESTDIR$PREFIX/share/man/man1/app.1"')
+        self.node.install_stand_in("other", "1", body="/usr/share/man/man1/app.1\n%install\n"
+                                   "install -D /dev/null %{buildroot}/usr/share/man/man1/app.1\n")
+        self.add_class("all", "1.13.1")
+        self.publish()
+        self.assertHas(self.check(code=1), "file-conflict", "/usr/share/man/man1/app.1")
 
     def test_without_a_repository(self):
         self.describe()
