@@ -16,6 +16,7 @@ struct avoided_library {
 struct network_policy {
     strings avoid_ports;
     strings ports; // those that the nodes have
+    struct origin ports_origin;
     VECTOR(struct avoided_library) avoid_libraries;
 };
 

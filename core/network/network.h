@@ -17,7 +17,7 @@ typedef VECTOR(struct network_row) network_row_list;
 network_row_list network_rows(struct arena *arena, const struct graph *graph);
 const char *network_table(struct arena *arena, const struct graph *graph); // "" with no rows
 
-// An ERROR_INPUT for an avoided library that neither a recipe nor a path knows.
+// An ERROR_INPUT for an avoided library or port that nothing else knows.
 bool network_check(const struct graph *graph, struct error *error);
 
 struct network_file {

@@ -171,5 +171,12 @@ bool network_check(const struct graph *graph, struct error *error)
                                 "'%s' is neither a package nor a library of any network_path in "
                                 "this stack%s",
                                 library->name, text_did_you_mean(arena, library->name, known));
+    const struct network_policy *policy = &graph->request->network;
+    FOR_EACH (port, policy->avoid_ports)
+        if (policy->ports.count && !strings_have(policy->ports, *port))
+            return origin_error(
+                error, policy->ports_origin,
+                "'%s' is to be avoided, but `ports` has only %s; correct its name, or add it there",
+                *port, strings_join(arena, policy->ports, ", "));
     return true;
 }

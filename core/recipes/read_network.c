@@ -49,8 +49,10 @@ bool read_network_policy(struct declaration *it, struct network_policy *policy)
             return false;
         PUSH(it->arena, policy->avoid_libraries, {.name = *name, .origin = it->origin});
     }
-    if (ports.count)
+    if (ports.count) {
         policy->ports = (strings){0};
+        policy->ports_origin = it->origin;
+    }
     return add_ports(it, ports, &policy->ports) &&
            add_ports(it, field_names(it, "avoid_ports"), &policy->avoid_ports);
 }

@@ -65,7 +65,7 @@ class Network(Case):
         self.assertEqual(list(opened), ["coll net"])
 
     def test_an_external_is_reached_through_the_environment(self):
-        files, _ = self.apply('avoid_ports = "eth1", ports = "eth0"', "--external", "net=1.0")
+        files, _ = self.apply('avoid_ports = "eth1", ports = "eth0 eth1"', "--external", "net=1.0")
         self.assertEqual(files["/etc/profile.d/network-site-net.sh"], ["export NET_DEVICES=eth0"])
         self.assertEqual(files["/etc/profile.d/network-site-net.csh"], ["setenv NET_DEVICES eth0"])
         self.assertEqual(len(files), 3)
@@ -88,6 +88,7 @@ class Network(Case):
         for policy, cause in (('avoid_ports = "mlx5_0"', "as in mlx5_0:1"),
                               ('avoid_ports = "10.0.0.0/8"', "is not a port"),
                               ('avoid_ports = "eth0;id"', "is not a port"),
+                              ('avoid_ports = "eht1", ports = "eth0 eth1"', "has only eth0, eth1"),
                               ('avoid_port = "eth0"', "did you mean 'avoid_ports'?"),
                               ('avoid_libraries = "nett"', "did you mean 'net'?")):
             self.variant("site", 'stack "mpi"\nnetwork { %s }' % policy)
