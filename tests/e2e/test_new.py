@@ -57,6 +57,10 @@ class New(Case):
             resolved = self.hpcbuild("resolve", name, "--json").packages[name]
             self.assertEqual((report["name"], resolved["version"]), (name, version))
 
+    def test_a_file_of_the_project_moves_with_it(self):
+        self.hpcbuild("new", self.tarball("hello-1", FILES))
+        self.assertHas((self.project / "recipes/hello.lua").read_text(), 'path = "../sources/hello-1.tar.gz"')
+
     def test_a_recipe_is_never_replaced(self):
         file, mine = self.tarball("hello-2.1", FILES), self.recipe("hello", "-- mine")
         self.assertHas(self.hpcbuild("new", file, code=2).err, "already exists", sha256(file))

@@ -45,6 +45,19 @@ static const char *lua_quoted(struct arena *arena, const char *text)
     return text_format(arena, "\"%s\"", buffer_text(&out));
 }
 
+// A file in the project is named from the recipe's folder, so that every checkout finds it.
+static const char *location_text(struct arena *arena, const struct draft *draft)
+{
+    const char *project = path_absolute(arena, "."), *location = draft->source.location,
+               *file = path_below(location, project),
+               *folder = path_below(path_absolute(arena, path_parent(arena, draft->path)), project);
+    if (draft->source.kind != SOURCE_PATH || !file || !folder)
+        return url_without_user(arena, location);
+    for (size_t depth = text_split(arena, folder, "/").count; depth; depth--)
+        file = path_join(arena, "..", file);
+    return file;
+}
+
 static const char *recipe_text(struct arena *arena, const struct draft *draft)
 {
     const struct survey *survey = &draft->survey;
@@ -55,8 +68,7 @@ static const char *recipe_text(struct arena *arena, const struct draft *draft)
         buffer_add(&out, "; see %s", lua_quoted(arena, survey->license_file));
     buffer_add(&out, "\n\nrelease \"%s\" {\n  %s = %s,\n  sha256 = \"%s\",\n", survey->version,
                draft->source.kind == SOURCE_URL ? "url" : "path",
-               lua_quoted(arena, url_without_user(arena, draft->source.location)),
-               draft->source.sha256);
+               lua_quoted(arena, location_text(arena, draft)), draft->source.sha256);
     if (survey->date)
         buffer_add(&out, "  date = \"%s\",\n", survey->date);
     buffer_add(&out, "}\n\n-- Add what it needs: depends \"NAME >=1.2\" for a recipe, system "
@@ -190,8 +202,7 @@ static bool hides_no_recipe(struct session *session, const struct draft *draft, 
                      "  amend \"%s\" (function() release \"%s\" { %s = %s, sha256 = \"%s\" } end)",
                      name, draft->path, name, draft->survey.version,
                      draft->source.kind == SOURCE_URL ? "url" : "path",
-                     lua_quoted(arena, url_without_user(arena, draft->source.location)),
-                     draft->source.sha256);
+                     lua_quoted(arena, location_text(arena, draft)), draft->source.sha256);
 }
 
 static bool run(struct session *session, struct error *error)
