@@ -71,7 +71,10 @@ class Verify(BuildCase):
         self.assertHas(self.verify(code=2), "there is no repository in dist/site")
         self.publish()
         self.edit("recipes/net.lua", "-fPIC", "-fPIC -DX")
-        self.assertHas(self.verify(code=1), "has no net-site 1.0 from today's recipes")
+        self.assertHas(self.verify(code=1), "has no current net-site 1.0 from today's recipes")
+        self.publish()
+        self.edit("recipes/net.lua", "-fPIC -DX", "-fPIC")
+        self.assertHas(self.verify(code=1), "has no current net-site 1.0")
 
     def test_neither_the_job_count_nor_ccache_changes_a_byte(self):
         if not shutil.which("ccache"):

@@ -24,16 +24,16 @@ static bool find_published(struct session *session, const struct manifest *manif
     strings only = session->options.only;
     FOR_EACH (each, all) {
         struct bundle *bundle = *each;
-        FOR_EACH (package, manifest->packages)
-            if (text_equal(package->name, bundle->name) && text_equal(package->key, bundle->key) &&
-                text_equal(package->version, bundle->version))
-                bundle->number = package->number;
+        const struct published *package = manifest_current(manifest, bundle->name);
+        if (package && text_equal(package->key, bundle->key) &&
+            text_equal(package->version, bundle->version))
+            bundle->number = package->number;
         if (bundle->number)
             PUSH(session->arena, *published, bundle);
         else if (!only.count || strings_have(only, bundle_subject(bundle)))
             return error_set(
                 error, ERROR_FAILED,
-                "%s has no %s %s from today's recipes and system packages, so there is "
+                "%s has no current %s %s from today's recipes and system packages, so there is "
                 "nothing to compare; give the options that it was published with, or "
                 "run `hpcbuild rpm` first",
                 published_folder(session), bundle->name, bundle->version);
