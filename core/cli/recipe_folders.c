@@ -83,6 +83,8 @@ static bool check_unused_pins(struct session *session, struct error *error)
             lock_path(session->lock), text_shell_word(session->arena, *repository));
         if (session->options.locked)
             return error_set(error, ERROR_FAILED, "--locked: %s", text);
+        if (session->working)
+            return error_set(error, ERROR_INPUT, "%s", text);
         if (!session->fetcher.refresh)
             progress_report(&session->progress, PROGRESS_NOTE, NULL, "%s", text);
     }

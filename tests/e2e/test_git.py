@@ -166,7 +166,8 @@ class RecipeRepositories(GitCase):
         self.variant("site", 'stack { "app" }')
         hint = ["--recipes", self.url + "#main"]
         self.assertHas(self.hpcbuild("fetch", "--variant", "site", "--locked", code=1).err, *hint)
-        self.assertHas(self.hpcbuild("fetch", "--variant", "site").err, *hint)
+        self.assertHas(self.hpcbuild("rpm", "--variant", "site", code=2).err, *hint)
+        self.assertHas(self.hpcbuild("resolve", "--variant", "site").err, *hint)
         self.assertEqual(len(self.pins()), 1)
         self.assertEqual(self.hpcbuild("update", "--variant", "site", "--json").json["recipes"],
                          [{"url": self.url, "from": commit, "to": None}])
