@@ -56,6 +56,17 @@ const char *lock_path(const struct lock *lock)
     return lock->path;
 }
 
+strings lock_other_targets(const struct lock *lock)
+{
+    strings names = {0};
+    const char *name;
+    json_t *section;
+    json_object_foreach(json_object_get(lock->root, "targets"), name,
+                        section) if (!text_equal(name, lock->target))
+        PUSH(lock->arena, names, text_copy(lock->arena, name));
+    return names;
+}
+
 // This target's "packages" or "releases"; NULL if it has none.
 static json_t *table(const struct lock *lock, const char *name)
 {

@@ -39,7 +39,8 @@ struct lock *lock_fork(const struct lock *lock, const char *path, struct error *
 void lock_close(struct lock *lock);
 bool lock_write(const struct lock *lock, struct error *error); // only if it changed
 const char *lock_text(struct arena *arena, const struct lock *lock);
-const char *lock_path(const struct lock *lock); // NULL if it is kept nowhere
+const char *lock_path(const struct lock *lock);      // NULL if it is kept nowhere
+strings lock_other_targets(const struct lock *lock); // each as DIST-ARCH
 
 // Fills in request->locked, and the version of each external that was not read on this host.
 void lock_prefer(const struct lock *lock, struct request *request);

@@ -151,6 +151,15 @@ class Update(LockCase):
         self.assertHas(self.site("update").out, "net 1.0 -> 1.1", "tool 1.0 -> 1.1",
                        "net is at 1.1", "site.lua:2")
 
+    def test_build_against_spares_dependents_and_other_targets_are_named(self):
+        self.variant("site", 'stack { "app", "tool" }\nbuild_against "net 1.0"')
+        self.site("update", "--arch", "ppc64le")
+        self.publish(net="1.0 1.1")
+        self.edit("recipes/net.lua", '"1.1" {', '"1.1" { advisory = "CVE-0000-2",')
+        self.edit("recipes/net.lua", "summary", 'abi { breaks = "major" } summary')
+        text = self.site("update", "net").out
+        self.assertHas(text, "will be rebuilt: net\n", "advisory: net 1.1: CVE-0000-2", "-ppc64le too")
+
     def test_a_lock_with_no_variant(self):
         self.hpcbuild("fetch", "app", "--lock", "my.lock")
         self.publish(app="1.0 1.1", net="1.0 1.1")

@@ -15,6 +15,7 @@ struct outcome {
     VECTOR(struct change) changes;
     strings rebuilt;
     strings held; // why a package is not at its newest release
+    strings advisories;
 };
 
 // Without a variant the roots are the words after NAME, or else all that the lock has.
@@ -82,6 +83,14 @@ static struct change change_of(struct session *session, const struct node *node,
     return change;
 }
 
+// The release that was shipped until now stays, to be built against.
+static bool stays_behind(const struct graph *before, const struct node *node)
+{
+    const struct node *shipped = graph_find(before, node->recipe->name);
+    return node->build_only && shipped &&
+           text_equal(node_as_compiled(shipped)->version, node->version);
+}
+
 static bool was_asked_for(const struct session *session, const struct node *node)
 {
     return !session->request.updates.count || strings_have(session->request.updates, node->id);
@@ -95,13 +104,17 @@ static struct outcome compare(struct session *session, const struct graph *befor
     FOR_EACH (item, session->graph.nodes) {
         const struct node *node = *item;
         struct change change = change_of(session, node, graph_find(before, node->id));
-        affected[node->index] = !text_equal(change.from, change.to) || change.details.count;
+        bool moves = !text_equal(change.from, change.to) && !stays_behind(before, node);
+        affected[node->index] = moves || change.details.count;
         if (affected[node->index])
             PUSH(arena, outcome.changes, change);
         FOR_EACH (edge, node->edges)
-            affected[node->index] |= affected[edge->node->index];
+            affected[node->index] |= affected[node_as_compiled(edge->node)->index];
         if (affected[node->index] && !node->external)
             PUSH(arena, outcome.rebuilt, node->id);
+        if (node_advisory(node))
+            PUSH(arena, outcome.advisories,
+                 text_format(arena, "%s %s: %s", node->id, node->version, node_advisory(node)));
         if (node->why_not_newest && was_asked_for(session, node))
             PUSH(arena, outcome.held,
                  text_format(arena, "%s is at %s, %s", node->id, node->version,
@@ -126,6 +139,8 @@ static void print_json(struct session *session, const struct outcome *outcome)
     json_t *report = json_pack("{ss so so so so}", "variant", session->request.variant, "recipes",
                                recipes, "changes", changes, "rebuild",
                                json_strings(outcome->rebuilt), "held", json_strings(outcome->held));
+    json_object_set_new(report, "advisories", json_strings(outcome->advisories));
+    json_object_set_new(report, "other_targets", json_strings(lock_other_targets(session->lock)));
     json_set_text(report, "lock", lock_path(session->lock));
     session_print_json(session, report);
 }
@@ -152,13 +167,19 @@ static void print_text(struct session *session, const struct outcome *outcome)
         print_change(session->arena, change);
     FOR_EACH (line, outcome->held)
         puts(*line);
-    strings rebuilt = outcome->rebuilt;
+    FOR_EACH (line, outcome->advisories)
+        printf("advisory: %s\n", *line);
+    strings rebuilt = outcome->rebuilt, others = lock_other_targets(session->lock);
     if (outcome->recipes.count)
         PUSH(session->arena, rebuilt, "whatever the new recipes build differently");
     if (rebuilt.count)
         printf("will be rebuilt: %s\n", strings_join(session->arena, rebuilt, ", "));
     else if (!outcome->changes.count)
         printf("nothing changes in %s\n", lock_path(session->lock));
+    if (others.count)
+        printf("this is for %s-%s alone; to move %s too, give --sandbox or --arch\n",
+               session->target.dist, session->target.arch,
+               strings_join(session->arena, others, ", "));
 }
 
 // Nothing is downloaded here, so a source is pinned only where there is no choice.
