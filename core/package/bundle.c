@@ -200,6 +200,27 @@ bool bundles_describe(struct arena *arena, const struct plan *plan, strings tool
     return names_differ(*bundles, error);
 }
 
+bool bundles_retire(struct arena *arena, const struct graph *graph, bundle_list bundles,
+                    strings capabilities)
+{
+    FOR_EACH (bundle, bundles)
+        if ((*bundle)->kind == BUNDLE_SETTINGS)
+            return false;
+    size_t known = 0;
+    FOR_EACH (node, graph->nodes)
+        known += strings_have(capabilities, settings_capability(arena, graph, *node));
+    return known && known == capabilities.count;
+}
+
+struct bundle *bundle_without_settings(struct arena *arena, const struct graph *graph,
+                                       const char *name, strings tools)
+{
+    struct bundle *bundle = describe_settings(arena, graph, (network_file_list){0});
+    bundle->name = name;
+    bundle->key = bundle_key(arena, bundle, tools);
+    return bundle;
+}
+
 const char *bundle_release(struct arena *arena, const struct bundle *bundle,
                            const struct target *target)
 {

@@ -119,6 +119,8 @@ static bool check_drops(struct arena *arena, const struct edition_request *reque
     strings names = {0};
     FOR_EACH (package, request->present->packages)
         strings_add_once(arena, &names, package->name);
+    FOR_EACH (package, request->previous->packages)
+        strings_add_once(arena, &names, package->name);
     FOR_EACH (name, request->drop)
         if (!strings_have(names, *name))
             return error_set(error, ERROR_INPUT, "--drop %s: the repository has no such package%s",
@@ -225,7 +227,13 @@ bool edition_prepare(struct arena *arena, const struct edition_request *request,
         PUSH(arena, edition->manifest.packages, entry_for(arena, request->present, *bundle));
     if (request->keep)
         prune(&edition->manifest, request->keep);
-    return check_ranges(arena, &edition->manifest, request->coming, error);
+    struct manifest on_nodes = {0};
+    FOR_EACH (package, request->previous->packages)
+        if (!strings_have(request->drop, package->name))
+            PUSH(arena, on_nodes.packages, *package);
+    FOR_EACH (package, edition->manifest.packages)
+        PUSH(arena, on_nodes.packages, *package);
+    return check_ranges(arena, &on_nodes, request->coming, error);
 }
 
 struct published *edition_entry(const struct edition *edition, size_t bundle)

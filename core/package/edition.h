@@ -7,7 +7,7 @@
 
 struct edition_request {
     const struct manifest *present;
-    const struct manifest *previous; // only its release numbers count
+    const struct manifest *previous; // nodes may have its packages, but they are not copied
     const struct lock *lock;
     strings only;   // package names; none means all
     strings drop;   // RPM names

@@ -1,5 +1,6 @@
 #include "package/repository.h"
 
+#include "package/rpm_file.h"
 #include "package/rpmbuild.h"
 #include "package/sbom.h"
 #include "package/signing.h"
@@ -13,13 +14,10 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define INDEX "repomd.xml"
 #define REPO_START "# Published at "
-
-enum { SIGNATURE_BYTES = 4200 }; // what rpm reserves for one
 
 static bool read_imports(struct arena *arena, const char *entry, struct published *package,
                          struct error *error)
@@ -38,16 +36,8 @@ struct arrival {
 };
 typedef VECTOR(struct arrival) arrivals;
 
-static bool is_missing_or_cut_short(const char *place, const char *original)
-{
-    struct stat there, whole;
-    return stat(place, &there) != 0 ||
-           (stat(original, &whole) == 0 && there.st_size + SIGNATURE_BYTES < whole.st_size);
-}
-
-// A file that is there stays: a name is never reused, and the site may have signed it.
-static bool find_arrivals(struct arena *arena, const char *folder, const struct plan *plan,
-                          struct edition *edition, arrivals *found, struct error *error)
+static bool name_files(struct arena *arena, const struct plan *plan, struct edition *edition,
+                       struct error *error)
 {
     for (size_t i = 0; i < edition->bundles.count; i++) {
         const char *entry = rpmbuild_entry(arena, plan, edition->bundles.items[i]);
@@ -55,13 +45,26 @@ static bool find_arrivals(struct arena *arena, const char *folder, const struct 
         package->files = rpmbuild_files(arena, entry);
         if (!read_imports(arena, entry, package, error))
             return false;
-        FOR_EACH (name, package->files) {
-            const char *place = path_join(arena, folder, manifest_place(arena, *name));
-            if (is_missing_or_cut_short(place, path_join(arena, entry, *name)))
-                PUSH(arena, *found, {path_join(arena, entry, *name), place});
-        }
     }
     return true;
+}
+
+// A whole file stays, even if the store's differs: a name is never reused.
+static arrivals find_arrivals(struct arena *arena, const char *folder, const struct plan *plan,
+                              const struct edition *edition, bool thorough)
+{
+    arrivals found = {0};
+    for (size_t i = 0; i < edition->bundles.count; i++) {
+        const char *entry = rpmbuild_entry(arena, plan, edition->bundles.items[i]);
+        FOR_EACH (name, edition_entry(edition, i)->files) {
+            struct arrival file = {path_join(arena, entry, *name),
+                                   path_join(arena, folder, manifest_place(arena, *name))};
+            if (!rpm_file_bodies_match(file.from, file.place, thorough) &&
+                !rpm_file_is_whole(arena, file.place))
+                PUSH(arena, found, file);
+        }
+    }
+    return found;
 }
 
 // With a new key, the older packages are signed too, or nodes could not go back to them.
@@ -226,10 +229,10 @@ bool repository_publish(struct arena *arena, const struct repository *repository
     const char *folder = repository->folder;
     const struct manifest *present = &repository->manifest;
     struct manifest *manifest = &edition->manifest;
-    arrivals files = {0};
     manifest->signer = repository->signer;
-    if (!find_arrivals(arena, folder, plan, edition, &files, error))
+    if (!name_files(arena, plan, edition, error))
         return false;
+    arrivals files = find_arrivals(arena, folder, plan, edition, false);
     if (!files.count)
         forget_deleted(arena, folder, manifest);
     *changed = files.count || !text_equal(manifest->signer, present->signer) ||
@@ -240,6 +243,8 @@ bool repository_publish(struct arena *arena, const struct repository *repository
         manifest->metadata = present->metadata;
         return manifest_write(manifest, path_join(arena, folder, MANIFEST_NAME), error);
     }
+    // A new index would vouch for a damaged file.
+    files = find_arrivals(arena, folder, plan, edition, true);
     // One run publishes at a time, so this also clears what a killed one left.
     const char *draft = path_join(arena, folder, ".draft");
     bool published = tree_remove(draft, error) && folder_create(draft, error) &&
@@ -272,12 +277,24 @@ static bool is_edited(struct arena *arena, const char *name, const char *path)
            !text_equal(text, repo_text(arena, name, url, true));
 }
 
+static const char *repo_file_of(struct arena *arena, const struct repository *repository)
+{
+    return text_format(arena, "%s/%s.repo", repository->folder, repository->name);
+}
+
+bool repository_goes_unchecked(struct arena *arena, const struct repository *repository)
+{
+    AUTO_ERROR struct error absent = {0};
+    const char *text = file_read(arena, repo_file_of(arena, repository), NULL, &absent);
+    return repository->signer && text && strstr(text, "\ngpgcheck=0");
+}
+
 bool repository_describe(struct arena *arena, const struct repository *repository,
                          const struct manifest *manifest, const char *lock_text,
                          struct error *error)
 {
     const char *start = path_join(arena, repository->folder, repository->name),
-               *repo_file = text_format(arena, "%s.repo", start), *signer = repository->signer;
+               *repo_file = repo_file_of(arena, repository), *signer = repository->signer;
     const char *text =
         repo_text(arena, repository->name, url_of(arena, repository->folder), signer);
     return (is_edited(arena, repository->name, repo_file) || file_update(repo_file, text, error)) &&

@@ -19,6 +19,8 @@ bool repository_publish(struct arena *arena, const struct repository *repository
 bool repository_describe(struct arena *arena, const struct repository *repository,
                          const struct manifest *manifest, const char *lock_text,
                          struct error *error);
+// It is signed, but its .repo file was edited, and so still turns the check off.
+bool repository_goes_unchecked(struct arena *arena, const struct repository *repository);
 // Writes draft/repodata for the manifest's files, which are in `folder`.
 bool repository_index(struct arena *arena, const char *folder, const char *draft,
                       const struct manifest *manifest, struct error *error);

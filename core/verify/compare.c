@@ -1,6 +1,7 @@
 #include "verify/compare.h"
 
 #include "package/repository.h"
+#include "package/rpm_file.h"
 #include "source/extract.h"
 #include "util/file.h"
 #include "util/map.h"
@@ -9,7 +10,6 @@
 #include "util/tree.h"
 #include "verify/cause.h"
 
-#include <arpa/inet.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,15 +27,10 @@ static bool are_equal(struct bytes one, struct bytes other)
            !memcmp(one.data, other.data, one.length);
 }
 
-// A signature holds its time. It lies between the lead and the header, and is padded to 8 bytes.
+// A signature holds its time.
 static struct bytes after_signature(struct bytes rpm)
 {
-    enum { LEAD = 96, INTRO = 16, TAG = 16 };
-    uint32_t counts[2];
-    if (rpm.length < LEAD + INTRO)
-        return rpm;
-    memcpy(counts, rpm.data + LEAD + INTRO - sizeof counts, sizeof counts);
-    size_t start = (LEAD + INTRO + (size_t)ntohl(counts[0]) * TAG + ntohl(counts[1]) + 7) / 8 * 8;
+    size_t start = rpm_file_body_start(rpm.data, rpm.length);
     return start > rpm.length ? rpm : (struct bytes){rpm.data + start, rpm.length - start};
 }
 

@@ -20,6 +20,25 @@ class Changes(BuildCase):
             self.assertEqual({name: release[0] for name, release in self.node.installed("%{RELEASE}").items()},
                              {"app-site": "2"})
 
+    def test_nodes_follow_a_network_policy_until_it_is_gone(self):
+        self.package("net", script='install -D README "$DESTDIR$PREFIX/etc/net.conf"', words="""
+            network_settings { file = "etc/net.conf" }
+            network_path "tcp" { ports = "ip", deny = "exclude={ports}" }
+        """)
+        settings = self.node.root / "opt/hpcbuild/site/net/etc/net.conf"
+        self.site("net", words='network { avoid_ports = "eth1" }')
+        self.publish()
+        self.dnf("install", "stack-site")
+        self.assertHas(settings.read_text(), "exclude=eth1")
+        self.site("net", words='network { avoid_ports = "eth2" }')
+        self.assertLacks(self.hpcbuild("rpm", "--variant", "site", "--only", "net"), "closed")
+        self.site("net")
+        self.assertHas(self.publish("--only", "net", code=2), "without --only")
+        self.publish()
+        self.dnf("upgrade", "--best")
+        self.assertEqual(settings.read_text(), "net 1.0\n")
+        self.assertFalse(self.publish().json["changed"])
+
     def test_a_dropped_epoch_is_a_warning(self):
         self.package("app", "1.0 2.0")
         self.site("app 1", words='package "app" { epoch = 1 }')

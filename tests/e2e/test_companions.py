@@ -123,12 +123,24 @@ class Companions(BuildCase):
         shutil.copy(str(self.repository / "site.repo"), str(self.node.folder / "no-repositories"))
         return self.node.dnf([], "--setopt=hpcbuild-site.gpgcheck=1", *arguments, code=code)
 
-    @needs("gpg")
-    def test_dnf_accepts_the_signed_repository_and_rejects_a_changed_package(self):
+    def make_key(self, name, *options, kind="rsa2048", expiry="never"):
         self.addCleanup(self.command, "sh", "-c", 'find "$0" -name "pubring*" -type f -printf "%h\\n" | '
                         "xargs -I@ gpgconf --homedir @ --kill all", self.top)
-        self.command("gpg", "--batch", "--passphrase", "", "--quick-gen-key", "Site key",
-                     "rsa2048", "sign", "never")
+        self.command("gpg", "--batch", "--passphrase", "", *options, "--quick-gen-key", name, kind, "sign", expiry)
+
+    @needs("gpg")
+    def test_what_would_undo_a_signature_is_named(self):
+        self.make_key("Old key", "--faked-system-time", "20200101T000000", kind="ed25519", expiry="1d")
+        self.assertHas(self.publish("--sign", "Old key", code=2), "has expired")
+        self.publish()
+        self.edit(self.repository / "site.repo", "enabled=1", "enabled=1\npriority=1")
+        self.make_key("New key", kind="ed25519")
+        self.assertHas(self.publish("--sign", "New key").err, "still has gpgcheck=0", "EdDSA")
+        self.assertHas(self.publish("--out", "fresh", "--previous", "dist", code=2), "is signed", "--sign")
+
+    @needs("gpg")
+    def test_dnf_accepts_the_signed_repository_and_rejects_a_changed_package(self):
+        self.make_key("Site key")
         self.assertHas(self.publish("--sign", "nobody", code=2), "no such secret key")
         unsigned = self.rpm_of(self.publish(), "app").read_bytes()
         rpm = self.rpm_of(self.publish("--sign", "Site key"), "app")

@@ -75,6 +75,29 @@ class Releases(BuildCase):
             self.assertIn(result.code, (1, 2), result)
             self.assertHas(result.err, place)
 
+    def test_a_damaged_rpm_is_restored(self):
+        rpm = self.rpm_of(self.first, "app")
+        whole = rpm.read_bytes()
+        rpm.write_bytes(whole[:-30])
+        self.publish()
+        self.assertEqual(rpm.read_bytes(), whole)
+        rpm.write_bytes(whole[:-30] + bytes(30))
+        self.package("tool")
+        self.publish("tool")
+        self.assertEqual(rpm.read_bytes(), whole)
+
+    def test_a_whole_rpm_is_never_replaced(self):
+        self.package("app", script='install -D /proc/sys/kernel/random/uuid "$DESTDIR$PREFIX/noise"')
+        rpm = self.rpm_of(self.publish(), "app")
+        before = rpm.read_bytes()
+        self.package("tool")
+        self.publish("tool", env={"HPCBUILD_HOME": self.top / "another"})
+        self.assertEqual(rpm.read_bytes(), before)
+
+    def test_a_repository_without_its_record_is_left_alone(self):
+        (self.repository / "hpcbuild.json").unlink()
+        self.assertHas(self.publish(code=2), "without hpcbuild.json", "restore")
+
     def test_release_min(self):
         self.site("app", words='package "app" { name = "app", release_min = 4 }')
         self.assertRegex(self.rpm_of(self.publish(), "app").name, r"^app-1\.0-4\.h")
@@ -108,6 +131,19 @@ class Selection(BuildCase):
         self.edit("recipes/net.lua", "-fPIC", "-fPIC -g")
         self.assertEqual(built(self.publish("--only", "app")), ["app", "net"])
         self.assertEqual(self.published(), ["app-site-1.0-1", "app-site-1.0-2", "net-site-1.0-1"])
+
+    def test_previous_guards_the_ranges_and_names_what_is_left_behind(self):
+        self.publish()
+        fresh = ("--only", "net", "--out", "fresh", "--previous", "dist")
+        self.assertHas(self.publish(*fresh).err, "lacks", "app-site", "copy it there")
+        self.library("net", "2.0")
+        self.assertHas(self.publish(*fresh, code=1), "would break", "app-site 1.0 needs net-site")
+        self.publish(*fresh, "--drop", "app-site,stack-site")
+
+    def test_a_flavour_cannot_take_a_variants_names(self):
+        self.variant("site_mt", 'extends "site"\nwith "mt"')
+        self.hpcbuild("resolve", "--variant", "site_mt")
+        self.assertHas(self.publish("--with", "mt", code=2), "net-site_mt", "variant site_mt")
 
     def test_flavours_install_side_by_side_and_share_the_rest(self):
         self.publish()
