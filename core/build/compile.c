@@ -37,7 +37,7 @@ static bool fail(const struct compilation *it, const char *phase, const char *ca
     const struct node *node = it->job->node;
     return error_set(error, ERROR_FAILED,
                      "%s %s failed in %s\n    %s\n  log:  %s\n  tree: %s\n"
-                     "  To look around, put `shell %s` in place of this command's name.",
+                     "  To look around, run `hpcbuild shell %s` with this stack's options.",
                      node->id, node->version, phase, cause, it->job->log, it->workspace, node->id);
 }
 

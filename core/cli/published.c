@@ -40,7 +40,7 @@ static const char *read_previous(struct session *session, const char *draft,
             return manifest_read(arena, path, previous, error) ? folders[i] : NULL;
         }
     }
-    if (session->may_be_new) {
+    if (session->in_matrix) {
         error_clear(error);
         progress_report(&session->progress, PROGRESS_NOTE, "warning",
                         "--previous %s has no %s for %s, so that counts as new",

@@ -141,7 +141,7 @@ bool session_open(struct session *session, struct error *error)
 // It takes the place of the variant's own word, so it makes no flavour.
 static bool add_pin(struct session *session, const char *text, struct error *error)
 {
-    struct wish pin = {0};
+    struct wish pin = {.pinned = true};
     if (!spec_parse(session->arena, text, &pin.spec, error))
         return false;
     if (!*pin.spec.range_text || pin.spec.features.count)
@@ -239,10 +239,30 @@ static bool resolve_shippable(struct session *session, struct error *error)
     return true;
 }
 
+// A matrix's --external is for whichever cells have that package.
+static void warn_of_idle_options(struct session *session)
+{
+    FOR_EACH (wish, session->request.constraints)
+        if (wish->pinned && !graph_find(&session->graph, wish->spec.name))
+            progress_report(&session->progress, PROGRESS_NOTE, "warning",
+                            "the pin '%s' does nothing, since %s is not in %s's stack",
+                            spec_text(session->arena, &wish->spec), wish->spec.name,
+                            session->request.variant);
+    FOR_EACH (external, session->request.externals)
+        if (!external->origin.file && !session->in_matrix &&
+            !graph_find(&session->graph, external->name))
+            progress_report(&session->progress, PROGRESS_NOTE, "warning",
+                            "--external %s does nothing, since that is not in this stack; a "
+                            "feature may bring it in, as in --with %s",
+                            external->name, external->name);
+}
+
 bool session_resolve(struct session *session, strings specs, struct error *error)
 {
-    return session_request(session, specs, error) && resolve_shippable(session, error) &&
-           fleet_serve(session->arena, session->catalog, &session->request, &session->bare,
+    if (!session_request(session, specs, error) || !resolve_shippable(session, error))
+        return false;
+    warn_of_idle_options(session);
+    return fleet_serve(session->arena, session->catalog, &session->request, &session->bare,
                        &session->graph, error) &&
            ranges_check(session->arena, &session->graph, error) &&
            (!session->options.locked || lock_covers(session->lock, &session->graph, error));

@@ -18,7 +18,7 @@ struct session {
     struct progress progress;
     struct fetcher fetcher;
     double started;
-    bool may_be_new; // a cell of a matrix, which --previous need not have
+    bool in_matrix; // it is a cell, and so shares its options with others
 
     // Set by session_begin_work.
     bool working;

@@ -62,7 +62,7 @@ static bool try_spec(struct lint *lint, struct spec spec, struct origin origin, 
 {
     AUTO_ARENA struct arena *arena = arena_new();
     struct request request = {.variant = "generic", .target = lint->target}, bare = request;
-    PUSH(arena, request.roots, {spec, origin});
+    PUSH(arena, request.roots, {.spec = spec, .origin = origin});
     add_needed_externals(lint, arena, &request);
     struct graph graph = {0};
     if (resolve(arena, lint->catalog, &request, &bare, &graph, error))

@@ -16,7 +16,7 @@ bool request_switch(struct arena *arena, struct request *request, const char *na
     FOR_EACH (wish, *same)
         if (text_equal(wish->spec.name, name))
             return true;
-    PUSH(arena, *same, {spec_any(name), origin});
+    PUSH(arena, *same, {.spec = spec_any(name), .origin = origin});
     return true;
 }
 

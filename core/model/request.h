@@ -7,6 +7,7 @@
 struct wish {
     struct spec spec; // in `with` and `without`, only a name
     struct origin origin;
+    bool pinned; // it was given with --pin
 };
 typedef VECTOR(struct wish) wish_list;
 

@@ -127,7 +127,8 @@ bool ranges_narrow(struct arena *arena, const struct graph *graph, struct reques
         FOR_EACH (edge, (*node)->edges) {
             if (!edge->node->against || !edge_at_run_time(edge))
                 continue;
-            struct wish wish = {spec_any(edge->node->id), request->build_against.items->origin};
+            struct wish wish = {.spec = spec_any(edge->node->id),
+                                .origin = request->build_against.items->origin};
             wish.spec.range = edge_range(arena, *node, edge);
             wish.spec.range_text = range_text(arena, wish.spec.range);
             if (!range_contains(wish.spec.range, edge->node->version))

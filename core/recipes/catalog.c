@@ -119,8 +119,15 @@ static const struct folder *folder_with(const struct catalog *catalog, const str
 
 bool catalog_has_recipe(const struct catalog *catalog, const char *name)
 {
-    return name_is_valid(name) && folder_with(catalog, catalog->folders.items,
-                                              text_format(catalog->arena, "%s.lua", name));
+    return name_is_valid(name) && !text_equal(name, MATRIX_NAME) &&
+           folder_with(catalog, catalog->folders.items,
+                       text_format(catalog->arena, "%s.lua", name));
+}
+
+bool catalog_has_variant(const struct catalog *catalog, const char *name)
+{
+    return folder_with(catalog, catalog->folders.items,
+                       text_format(catalog->arena, "variants/%s.lua", name));
 }
 
 bool catalog_run_file(struct catalog *catalog, const char *kind, const struct folder *folder,
@@ -217,6 +224,8 @@ static bool refuse_unknown_package(struct catalog *catalog, const char *name, st
     const char *hint = text_did_you_mean(catalog->arena, name, catalog_recipe_names(catalog));
     if (strings_have(catalog_variant_names(catalog), name))
         hint = text_format(catalog->arena, "; for the variant, write --variant %s", name);
+    if (text_equal(name, MATRIX_NAME))
+        hint = "; `hpcbuild matrix list` checks the matrix";
     return origin_error(error, origin, "there is no recipe for '%s'%s", name,
                         *hint ? hint : "; `hpcbuild list` shows them all");
 }
@@ -228,8 +237,9 @@ const struct recipe *catalog_recipe(struct catalog *catalog, const char *name,
     if (recipe)
         return recipe;
     const char *file = text_format(catalog->arena, "%s.lua", name);
-    const struct folder *folder =
-        name_is_valid(name) ? folder_with(catalog, catalog->folders.items, file) : NULL;
+    const struct folder *folder = catalog_has_recipe(catalog, name)
+                                      ? folder_with(catalog, catalog->folders.items, file)
+                                      : NULL;
     if (!folder) {
         refuse_unknown_package(catalog, name, wanted_at, error);
         return NULL;
@@ -284,10 +294,23 @@ static bool read_variant_file_word(struct declaration *it, void *context)
                   : read_variant_word(it, file->request);
 }
 
+// The others would give it the matrix's folder, or the names of another variant's RPMs.
+static bool is_variant_name(const char *name)
+{
+    return name_is_valid(name) && !text_equal(name, MATRIX_NAME) && !text_ends(name, "-devel") &&
+           !text_ends(name, "-debuginfo");
+}
+
 static bool load_variant(struct variant_file file, struct origin wanted_at, struct error *error)
 {
     struct catalog *catalog = file.catalog;
     const char *path = text_format(catalog->arena, "variants/%s.lua", file.name);
+    if (!is_variant_name(file.name) && catalog_has_variant(catalog, file.name))
+        return origin_error(error, wanted_at,
+                            "rename %s: a variant's name has letters, digits, '_' and '-', with a "
+                            "letter first; it is not " MATRIX_NAME ", and ends in neither -devel "
+                            "nor -debuginfo",
+                            path);
     file.folder = name_is_valid(file.name) ? folder_with(catalog, file.folder, path) : NULL;
     if (!file.folder) {
         strings names = catalog_variant_names(catalog);

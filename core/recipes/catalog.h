@@ -18,6 +18,7 @@ strings catalog_paths(const struct catalog *catalog);   // where those are
 // Those that fail give an ERROR_INPUT; `wanted_at` is blamed for an unknown name.
 const struct recipe *catalog_recipe(struct catalog *catalog, const char *name,
                                     struct origin wanted_at, struct error *error);
+bool catalog_has_variant(const struct catalog *catalog, const char *name); // whatever its name
 bool catalog_has_recipe(const struct catalog *catalog, const char *name);
 // Fills in a zeroed request. Its amendments hold for every recipe that is asked for afterwards,
 // until another variant is read.

@@ -13,29 +13,6 @@ bool read_when(struct declaration *it, struct recipe *recipe, struct spec *when)
     return true;
 }
 
-static bool read_feature(struct declaration *it, struct recipe *recipe)
-{
-    struct feature feature = {
-        .name = it->subject,
-        .about = field_text(it, "about"),
-        .default_on = field_true(it, "default"),
-        .on = field_texts(it, "on"),
-        .off = field_texts(it, "off"),
-        .proof = field_texts(it, "proof"),
-        .proof_command = field_text(it, "proof_command"),
-        .origin = it->origin,
-    };
-    if (!declared_name(it, feature.name) || !read_when(it, recipe, &feature.when))
-        return false;
-    if (feature.when.features.count)
-        return REFUSE(it,
-                      "a feature's `when` picks releases; to tie features together, write: depends "
-                      "\"%s +OTHER\" { when = \"+%s\" }",
-                      recipe->name, feature.name);
-    PUSH(it->arena, recipe->features, feature);
-    return true;
-}
-
 static struct abi abi_fields(const struct declaration *it)
 {
     return (struct abi){field_number(it, "breaks", 0), field_number(it, "grows", 0), spec_any(NULL),

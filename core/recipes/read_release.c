@@ -92,6 +92,8 @@ bool read_release(struct declaration *it, struct recipe *recipe)
     if (earlier && text_equal(earlier->origin.file, it->origin.file))
         return REFUSE(it, "release %s is already declared on line %d", release.version,
                       earlier->origin.line);
+    if (earlier && !release.advisory)
+        release.advisory = earlier->advisory;
     if (earlier)
         *earlier = release; // an amendment's word wins
     else

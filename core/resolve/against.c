@@ -31,7 +31,8 @@ struct request against_request(struct arena *arena, const struct graph *answer)
         const struct wish *wish = wish_for(&request, node->id);
         if (node->external)
             continue;
-        struct wish pin = {spec_any(node->id), request.build_against.items->origin};
+        struct wish pin = {.spec = spec_any(node->id),
+                           .origin = request.build_against.items->origin};
         pin.spec.range_text = node->version;
         pin.spec.range =
             range_between(arena, node->version, version_series_end(arena, node->version));

@@ -50,6 +50,23 @@ static bool add_older_releases(struct arena *arena, struct catalog *catalog, str
                      error->text);
 }
 
+static bool check_flavours(struct arena *arena, const struct catalog *catalog,
+                           const struct graph *graph, struct error *error)
+{
+    FOR_EACH (node, graph->nodes) {
+        if (!(*node)->flavour.count || (*node)->external)
+            continue;
+        const char *name = text_format(arena, "%s%s", graph->request->variant,
+                                       flavour_suffix(arena, (*node)->flavour));
+        if (catalog_has_variant(catalog, name))
+            return error_set(error, ERROR_INPUT,
+                             "this flavour's %s would share its name with the variant %s's; use "
+                             "that variant, or rename it with '-' in place of '_'",
+                             text_format(arena, "%s-%s", (*node)->id, name), name);
+    }
+    return true;
+}
+
 bool resolve(struct arena *arena, struct catalog *catalog, const struct request *request,
              const struct request *bare, struct graph *graph, struct error *error)
 {
@@ -60,6 +77,6 @@ bool resolve(struct arena *arena, struct catalog *catalog, const struct request 
     if (outcome == OUTCOME_NO_ANSWER)
         return refuse(catalog, request, true, error);
     flavours_assign(arena, catalog, bare, graph);
-    return names_assign(arena, graph, error) &&
+    return check_flavours(arena, catalog, graph, error) && names_assign(arena, graph, error) &&
            (!request->build_against.count || add_older_releases(arena, catalog, graph, error));
 }

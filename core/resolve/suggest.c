@@ -63,7 +63,7 @@ static struct request replaced(struct adviser *adviser, const struct constraint 
         if (wish != culprit->wish)
             PUSH(adviser->arena, kept, *wish);
         else if (spec)
-            PUSH(adviser->arena, kept, {*spec, wish->origin});
+            PUSH(adviser->arena, kept, {*spec, wish->origin, wish->pinned});
     }
     *list = kept;
     return request;
@@ -74,7 +74,8 @@ static bool offer_spec(struct adviser *adviser, const struct constraint *culprit
 {
     struct request request = replaced(adviser, culprit, spec);
     const char *text = spec_text(adviser->arena, spec);
-    if (culprit->origin.file && *spec->range_text && !spec->features.count)
+    if ((culprit->origin.file || culprit->wish->pinned) && *spec->range_text &&
+        !spec->features.count)
         return offer(adviser, &request, text_format(adviser->arena, "--pin '%s'", text),
                      (struct origin){0});
     return offer(adviser, &request, text, culprit->origin);

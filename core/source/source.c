@@ -98,6 +98,23 @@ static const struct source *first_with_digest(const struct release *release,
     return chosen->source;
 }
 
+// Downloads are kept by checksum, so a copied one would build the old code under the new version.
+static bool check_own_checksum(const struct node *node, const struct source *source,
+                               struct error *error)
+{
+    FOR_EACH (release, node->recipe->releases)
+        FOR_EACH (other, release->sources)
+            if (release != node->release && source->kind == SOURCE_URL &&
+                text_equal(other->sha256, source->sha256) &&
+                text_equal(other->inside, source->inside) &&
+                !text_equal(other->location, source->location))
+                return origin_error(error, node->release->origin,
+                                    "%s %s has another url than %s, but the same sha256; give "
+                                    "the one that sha256sum prints for its own archive",
+                                    node->id, node->version, release->version);
+    return true;
+}
+
 bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *locked,
                   struct chosen_source *chosen, struct error *error)
 {
@@ -118,7 +135,7 @@ bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *
     if (fetcher->absent)
         error_set(error, ERROR_FAILED, "cannot fetch %s (%s)%s", search.title,
                   origin_text(arena, release->origin), search_misses(&search));
-    if (result != ATTEMPT_DONE)
+    if (result != ATTEMPT_DONE || !check_own_checksum(node, chosen->source, error))
         return false;
     chosen->source = first_with_digest(release, chosen);
     if (chosen->source != release->sources.items && !text_equal(chosen->digest, locked))

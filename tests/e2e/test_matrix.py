@@ -59,6 +59,7 @@ class Listing(MatrixCase):
         self.assertEqual(changed(), ["site_broken"])
         self.edit("recipes/app.lua", "summary", 'flags { cflags = "-O3", when = "+fast" } summary')
         self.assertEqual(changed(), ["site_fast", "site_broken"])
+        self.assertIn("site", self.states(self.matrix("list", "--changed-since", "HEAD", "--previous", "dist")))
         self.edit("recipes/base.lua", "The base package", "Another summary")
         self.assertEqual(changed(), ["site", "site_fast", "site_broken"])
         self.assertHas(self.matrix("list", "--changed-since", "nope", code=2), "--changed-since nope")

@@ -67,6 +67,10 @@ class Pipelines(MatrixCase):
         labels = self.write("actionlint.yaml", json.dumps({"self-hosted-runner": {"labels": ["gpu"]}}))
         self.assertEqual(self.command("actionlint", "-config-file", labels, self.top / "pipeline.yml").text, "")
 
+    def test_gitlab_cannot_route_another_architecture_without_a_tag(self):
+        self.axes("", words='include { variant = "site", architecture = "s390x" }')
+        self.assertHas(self.hpcbuild("matrix", "gitlab").err, 'runner "TAG" { architecture = "s390x" }')
+
     def test_refusals(self):
         result = self.hpcbuild("matrix", "github", "--cache", "http://me:hunter2@127.0.0.1:1/", code=2)
         self.assertLacks(result, "hunter2")

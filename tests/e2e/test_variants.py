@@ -26,6 +26,34 @@ class Variants(Case):
         self.assertEqual(stack["slurm"]["rpm_name"], "slurm-ofed5")
         self.assertEqual(stack["openmpi"]["version"], "5.0.7")
 
+    def test_an_amendment_keeps_what_it_does_not_mention(self):
+        self.package("app", words='feature "pam" { default = true, on = "--yes", off = "--no" }', files={
+            "configure": '#!/bin/sh\necho "$@" >asked\n',
+            "Makefile": "all:\ninstall:\n\tinstall -D asked $(DESTDIR)$(PREFIX)/asked\n"})
+        self.edit("recipes/app.lua", "function build", "function build(b) b:autotools() end local function unused")
+        for more in ("", ', when = "1"'):
+            self.variant("site", 'stack "app"\namend "app" (function() feature "pam" { default = false%s } end)' % more)
+            path = self.hpcbuild("build", "--variant", "site", "--json").packages["app"]["path"]
+            self.assertHas((self.top / path / "asked").read_text(), " --no")
+        self.variant("site", 'extends "ofed4"\namend "pmix" (function() %s end)' % (NEW_RELEASE % "4.2.2"))
+        self.assertHas(self.resolve("site")["pmix"]["advisory"], "CVE-2023-41915")
+
+    def test_a_copied_checksum_does_not_build_the_old_code(self):
+        self.hpcbuild("fetch", "tool")
+        line = self.release("tool", "1.0", {"README": "tool 1.0\n"}).replace("1.0", "1.1")
+        self.variant("site", 'stack "tool"\namend "tool" (function() %s end)' % line)
+        self.assertHas(self.hpcbuild("build", "--variant", "site", code=2), "site.lua:2", "the same sha256")
+
+    def test_names_that_a_variant_cannot_have(self):
+        for name in ("mofed5.8", "matrix", "base-devel"):
+            self.variant(name, 'extends "base"')
+            self.assertHas(self.hpcbuild("resolve", "--variant", name, code=2), "rename variants/%s.lua" % name)
+
+    def test_options_that_do_nothing_and_a_pin_that_misses(self):
+        said = self.hpcbuild("resolve", "tool", "--pin", "net 1", "--external", "hcoll=4.8").err
+        self.assertHas(said, "the pin 'net 1' does nothing", "--external hcoll does nothing")
+        self.assertHas(self.hpcbuild("resolve", "app", "--pin", "net 3", code=1), "--pin 'net 2.0'")
+
     def test_a_new_range_replaces_the_inherited_one_and_keeps_its_features(self):
         self.variant("site", 'extends "base"\nconstrain "net 2"')
         self.assertEqual(self.versions("site"), {"app": "1.0", "net": "2.0", "tool": "1.0"})

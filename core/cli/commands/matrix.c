@@ -94,6 +94,21 @@ static bool build(struct session *session, struct matrix_survey *survey, struct 
     return !board->rows.count; // on the wrong runner, it must not pass
 }
 
+// GitHub's runners are labelled with their architecture, but GitLab's only if the site does so.
+static void warn_of_unrouted(struct session *session, const struct board *board)
+{
+    FOR_EACH (row, board->rows) {
+        const struct cell *cell = (*row)->cell;
+        if (cell->tags.count || text_equal(cell->arch, session->host.arch))
+            continue;
+        progress_report(&session->progress, PROGRESS_NOTE, "warning",
+                        "any runner may take the cell %s; add to %s: runner \"TAG\" { "
+                        "architecture = \"%s\" }",
+                        cell->name, board->file, cell->arch);
+        return;
+    }
+}
+
 static bool write_pipeline(struct session *session, struct matrix_survey *survey,
                            struct error *error)
 {
@@ -129,8 +144,10 @@ static bool write_pipeline(struct session *session, struct matrix_survey *survey
     if (!survey_foresee(survey, error))
         return false;
     pipeline_plan(&pipeline, &survey->board);
-    const char *text = (text_equal(options->words.items[0], "github") ? pipeline_github
-                                                                      : pipeline_gitlab)(&pipeline);
+    bool github = text_equal(options->words.items[0], "github");
+    const char *text = (github ? pipeline_github : pipeline_gitlab)(&pipeline);
+    if (!github)
+        warn_of_unrouted(session, &survey->board);
     if (options->json)
         session_print_json(session, json_pack("{ss}", "pipeline", text));
     else

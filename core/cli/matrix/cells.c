@@ -72,3 +72,10 @@ bool cells_select(const struct session *session, struct selection *selection, st
     return check_names(session, selection, all, error) &&
            find_second_roots(&reader, all, &selection->second_roots, error);
 }
+
+bool cells_are_kin(const struct cell *one, const struct cell *other)
+{
+    return text_equal(one->values[AXIS_VARIANT], other->values[AXIS_VARIANT]) &&
+           text_equal(one->values[AXIS_SANDBOX], other->values[AXIS_SANDBOX]) &&
+           text_equal(one->values[AXIS_ARCHITECTURE], other->values[AXIS_ARCHITECTURE]);
+}

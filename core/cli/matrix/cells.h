@@ -13,3 +13,5 @@ struct selection {
 
 // `session` is the command's own, and is not opened.
 bool cells_select(const struct session *session, struct selection *selection, struct error *error);
+// They differ only in features and versions.
+bool cells_are_kin(const struct cell *one, const struct cell *other);

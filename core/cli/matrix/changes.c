@@ -70,6 +70,22 @@ static bool take_old_fingerprints(struct session old, const char *top, const cha
     return chdir(here) == 0 && taken;
 }
 
+// A repository that starts afresh must get all of its cells, or it would lose the unchanged ones.
+static cell_list with_housemates(struct arena *arena, cell_list all, cell_list changed)
+{
+    cell_list cells = {0};
+    FOR_EACH (cell, all) {
+        bool wanted = false;
+        FOR_EACH (other, changed)
+            wanted |= text_equal(cell->name, other->name) ||
+                      (cells_are_kin(cell, other) && !*cell->values[AXIS_VERSIONS] &&
+                       !*other->values[AXIS_VERSIONS]);
+        if (wanted)
+            PUSH(arena, cells, *cell);
+    }
+    return cells;
+}
+
 bool changes_narrow(const struct session *session, struct selection *selection, struct error *error)
 {
     struct arena *arena = session->arena;
@@ -95,6 +111,8 @@ bool changes_narrow(const struct session *session, struct selection *selection, 
     FOR_EACH (cell, selection->cells)
         if (!text_equal(map_get(&before, cell->name), map_get(&after, cell->name)))
             PUSH(arena, changed, *cell);
+    if (session->options.previous)
+        changed = with_housemates(arena, selection->cells, changed);
     selection->narrowed |= changed.count < selection->cells.count;
     selection->cells = changed;
     return true;

@@ -77,7 +77,10 @@ static bool conclude(struct cell_work *cell, const struct agenda *agenda, const 
         cell->row.seconds += (*task)->state == TASK_WAITING ? 0 : (*task)->ended - (*task)->started;
         done = done && (*task)->state == TASK_DONE;
     }
-    return done || error_set(error, ERROR_FAILED, "%s", failures ? failures : stop);
+    if (!done && failures)
+        return error_set(error, ERROR_FAILED, "%s\n  options: %s", failures,
+                         strings_shell_line(agenda->arena, cell->row.request));
+    return done || error_set(error, ERROR_FAILED, "%s", stop);
 }
 
 static void publish(struct matrix_survey *survey)

@@ -33,7 +33,7 @@ static bool open_family(const struct session *session, const struct cell *cell,
     const char *sandbox = cell->values[AXIS_SANDBOX], *arch = cell->values[AXIS_ARCHITECTURE];
     options->variant = cell->values[AXIS_VARIANT];
     options->sandbox = text_equal(sandbox, "host") ? NULL : sandbox;
-    family->session.may_be_new = true;
+    family->session.in_matrix = true;
     options->arch = *arch ? arch : NULL;
     if (session_open(&family->session, error))
         return true;
@@ -72,13 +72,6 @@ static bool agree(struct arena *arena, const struct graph *graph, struct map *ve
     return true;
 }
 
-static bool are_kin(const struct cell *one, const struct cell *other)
-{
-    return text_equal(one->values[AXIS_VARIANT], other->values[AXIS_VARIANT]) &&
-           text_equal(one->values[AXIS_SANDBOX], other->values[AXIS_SANDBOX]) &&
-           text_equal(one->values[AXIS_ARCHITECTURE], other->values[AXIS_ARCHITECTURE]);
-}
-
 // Over the whole matrix, so that a cell has the same place whichever others are run.
 static void find_together(const struct selection *selection, const struct cell *first,
                           struct family *family)
@@ -90,7 +83,7 @@ static void find_together(const struct selection *selection, const struct cell *
     if (session_resolve(&plain, (strings){0}, &unresolved))
         agree(arena, &plain.graph, &versions);
     FOR_EACH (cell, selection->all) {
-        if (*cell->values[AXIS_VERSIONS] || !are_kin(cell, first) ||
+        if (*cell->values[AXIS_VERSIONS] || !cells_are_kin(cell, first) ||
             map_get(&selection->second_roots, cell->name))
             continue;
         struct cell_work *trial = NEW(arena, struct cell_work);
