@@ -35,6 +35,7 @@ struct feature {
     strings on, off;           // configure arguments
     strings proof;             // each matches a file if it is on; none does if it is off
     const char *proof_command; // succeeds in the sandbox exactly if it is on
+    bool amended;
     struct origin origin;
 };
 

@@ -1,5 +1,6 @@
 #include "source/source.h"
 
+#include "model/version.h"
 #include "source/cache.h"
 #include "source/url.h"
 #include "store/usage.h"
@@ -104,14 +105,15 @@ static bool check_own_checksum(const struct node *node, const struct source *sou
 {
     FOR_EACH (release, node->recipe->releases)
         FOR_EACH (other, release->sources)
-            if (release != node->release && source->kind == SOURCE_URL &&
-                text_equal(other->sha256, source->sha256) &&
+            if (version_compare(release->version, node->version) < 0 &&
+                source->kind == SOURCE_URL && text_equal(other->sha256, source->sha256) &&
                 text_equal(other->inside, source->inside) &&
                 !text_equal(other->location, source->location))
-                return origin_error(error, node->release->origin,
-                                    "%s %s has another url than %s, but the same sha256; give "
-                                    "the one that sha256sum prints for its own archive",
-                                    node->id, node->version, release->version);
+                return origin_error(
+                    error, node->release->origin,
+                    "%s %s has another url than %s, but the same sha256; give "
+                    "the one that sha256sum prints for its own archive, or the same url",
+                    node->id, node->version, release->version);
     return true;
 }
 

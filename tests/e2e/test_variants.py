@@ -27,12 +27,16 @@ class Variants(Case):
         self.assertEqual(stack["openmpi"]["version"], "5.0.7")
 
     def test_an_amendment_keeps_what_it_does_not_mention(self):
-        self.package("app", words='feature "pam" { default = true, on = "--yes", off = "--no" }', files={
+        self.package("app", words="""
+            feature "pam" { when = "1", default = true, off = "--no", proof = "asked" }
+            feature "pam" { when = "2", default = true, off = "--never" }
+        """, files={
             "configure": '#!/bin/sh\necho "$@" >asked\n',
             "Makefile": "all:\ninstall:\n\tinstall -D asked $(DESTDIR)$(PREFIX)/asked\n"})
         self.edit("recipes/app.lua", "function build", "function build(b) b:autotools() end local function unused")
-        for more in ("", ', when = "1"'):
-            self.variant("site", 'stack "app"\namend "app" (function() feature "pam" { default = false%s } end)' % more)
+        for when in ("", 'when = ">=1"'):
+            self.variant("site", """stack "app" amend "app" (function()
+                feature "pam" { proof = {} } feature "pam" { default = false, %s } end)""" % when)
             path = self.hpcbuild("build", "--variant", "site", "--json").packages["app"]["path"]
             self.assertHas((self.top / path / "asked").read_text(), " --no")
         self.variant("site", 'extends "ofed4"\namend "pmix" (function() %s end)' % (NEW_RELEASE % "4.2.2"))
@@ -43,6 +47,7 @@ class Variants(Case):
         line = self.release("tool", "1.0", {"README": "tool 1.0\n"}).replace("1.0", "1.1")
         self.variant("site", 'stack "tool"\namend "tool" (function() %s end)' % line)
         self.assertHas(self.hpcbuild("build", "--variant", "site", code=2), "site.lua:2", "the same sha256")
+        self.hpcbuild("build", "--variant", "site", "tool 1.0")
 
     def test_names_that_a_variant_cannot_have(self):
         for name in ("mofed5.8", "matrix", "base-devel"):
