@@ -296,7 +296,7 @@ bool repository_describe(struct arena *arena, const struct repository *repositor
     const char *start = path_join(arena, repository->folder, repository->name),
                *repo_file = repo_file_of(arena, repository), *signer = repository->signer;
     const char *text =
-        repo_text(arena, repository->name, url_of(arena, repository->folder), signer);
+        repo_text(arena, repository->name, url_of(arena, repository->folder, ""), signer);
     return (is_edited(arena, repository->name, repo_file) || file_update(repo_file, text, error)) &&
            (!signer || signing_export(arena, signer, text_format(arena, "%s.asc", start), error)) &&
            sbom_write(arena, manifest, repository->name, text_format(arena, "%s.cdx.json", start),

@@ -62,6 +62,12 @@ const char *bootstrap_description(struct arena *arena, const struct build_root *
     return hash_text(arena, buffer_text(&text));
 }
 
+// dnf fills in its variables, such as $basearch.
+static const char *dnf_url(struct arena *arena, const char *place)
+{
+    return url_of(arena, place, "${}");
+}
+
 static bool plain_umask(void *context, struct error *error)
 {
     (void)context, (void)error;
@@ -96,10 +102,10 @@ static const char *apt_line(struct arena *arena, const struct build_root *root,
                         : repository->key ? text_format(arena, "[signed-by=%s] ", repository->key)
                                           : "";
     // A file:// repository is out of reach once apt works inside the root.
-    return text_format(arena, "deb %s%s %s", trust,
-                       text_replace(arena, url_of(arena, repository->url), "file://", "copy://"),
-                       repository->suite ? repository->suite
-                                         : text_format(arena, "%s main", root->release));
+    return text_format(
+        arena, "deb %s%s %s", trust,
+        text_replace(arena, url_of(arena, repository->url, ""), "file://", "copy://"),
+        repository->suite ? repository->suite : text_format(arena, "%s main", root->release));
 }
 
 static bool run_mmdebstrap(const struct bootstrap *it, struct error *error)
@@ -136,9 +142,9 @@ static const char *dnf_settings(const struct bootstrap *it)
                it->root->dist);
     FOR_EACH (repository, it->root->repositories) {
         buffer_add(&text, "[%s]\nname=%s\nbaseurl=%s\ngpgcheck=%d\n", repository->name,
-                   repository->name, url_of(arena, repository->url), repository->key != NULL);
+                   repository->name, dnf_url(arena, repository->url), repository->key != NULL);
         if (repository->key)
-            buffer_add(&text, "gpgkey=%s\n", url_of(arena, repository->key));
+            buffer_add(&text, "gpgkey=%s\n", dnf_url(arena, repository->key));
     }
     return buffer_text(&text);
 }

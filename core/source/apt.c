@@ -25,7 +25,7 @@ const char *apt_archive(struct arena *arena, struct error *error)
     // The recipe's checksum decides what is accepted, so a site's own mirror needs no key.
     const char *named = getenv("HPCBUILD_DEBIAN_MIRROR");
     if (named && *named)
-        return text_format(arena, "[trusted=yes] %s", url_of(arena, named));
+        return text_format(arena, "[trusted=yes] %s", url_of(arena, named, ""));
     struct process list = {0};
     STRINGS_ADD(arena, &list.arguments, "apt-get", "indextargets", "--format",
                 "$(REPO_URI) $(CODENAME)", "Origin: Debian");

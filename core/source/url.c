@@ -10,7 +10,7 @@ bool url_is_local(const char *url)
     return text_starts(url, "file://") || url[strcspn(url, ":/")] != ':';
 }
 
-const char *url_of(struct arena *arena, const char *place)
+const char *url_of(struct arena *arena, const char *place, const char *kept)
 {
     bool is_path = *place == '/';
     struct buffer url = {.arena = arena};
@@ -18,7 +18,7 @@ const char *url_of(struct arena *arena, const char *place)
     for (const unsigned char *at = (const unsigned char *)place; *at; at++) {
         // apt and dnf part their lists at spaces and commas.
         bool plain = is_path ? isalnum(*at) || strchr("/._-", *at) : !strchr(" ,", *at);
-        buffer_add(&url, plain ? "%c" : "%%%02X", *at);
+        buffer_add(&url, plain || strchr(kept, *at) ? "%c" : "%%%02X", *at);
     }
     return buffer_text(&url);
 }

@@ -4,7 +4,8 @@
 #include "util/text.h"
 
 bool url_is_local(const char *url);
-const char *url_of(struct arena *arena, const char *place); // a URL, or an absolute path as one
+// A URL, or an absolute path as one. The characters in `kept` are never escaped.
+const char *url_of(struct arena *arena, const char *place, const char *kept);
 const char *url_host(struct arena *arena, const char *url); // with its port
 const char *url_file_name(struct arena *arena, const char *url);
 const char *url_shown(struct arena *arena, const char *url); // with no password, token or query

@@ -155,6 +155,12 @@ class Dnf(BuildCase):
                        'repository "mofed" { url = "%s/%s/RPMS", key = false }' % (self.node.folder, generation))
             self.assertIn("ofed %s-1" % generation, self.fetch("mofed" + generation))
 
+    def test_a_folder_may_have_dnfs_variables(self):
+        self.offer("ofed", "9", repository="el9")
+        self.write("sandboxes/mofed.lua", 'extends "small" packages "ofed"\n'
+                   'repository "mofed" { url = "%s/el$releasever", key = false }' % self.node.folder)
+        self.assertIn("ofed 9-1", self.fetch("mofed"))
+
     def test_a_site_extends_it(self):
         self.write("recipes/sandboxes/mofed.lua", """
             extends "small"
