@@ -53,9 +53,11 @@ static bool add_emptied_settings(struct session *session, const struct building 
                                  const struct manifest *manifest, bundle_list *bundles,
                                  struct error *error)
 {
+    if (bundles_have_settings(*bundles))
+        return true;
     FOR_EACH (package, manifest->packages) {
         if (manifest_current(manifest, package->name) != package ||
-            !bundles_retire(session->arena, &session->graph, *bundles, package->features))
+            !bundle_settings_concern(session->arena, package->features, &session->graph))
             continue;
         if (session->options.only.count)
             return error_set(error, ERROR_INPUT,
@@ -78,6 +80,7 @@ static bool decide_edition(struct session *session, const struct building *build
         .lock = session->lock,
         .only = session->options.only,
         .drop = session->options.drop,
+        .shares_drop = session->in_matrix,
         .coming = it->coming,
         .keep = session->options.keep,
     };

@@ -200,16 +200,20 @@ bool bundles_describe(struct arena *arena, const struct plan *plan, strings tool
     return names_differ(*bundles, error);
 }
 
-bool bundles_retire(struct arena *arena, const struct graph *graph, bundle_list bundles,
-                    strings capabilities)
+bool bundles_have_settings(bundle_list bundles)
 {
     FOR_EACH (bundle, bundles)
         if ((*bundle)->kind == BUNDLE_SETTINGS)
-            return false;
-    size_t known = 0;
+            return true;
+    return false;
+}
+
+bool bundle_settings_concern(struct arena *arena, strings capabilities, const struct graph *graph)
+{
     FOR_EACH (node, graph->nodes)
-        known += strings_have(capabilities, settings_capability(arena, graph, *node));
-    return known && known == capabilities.count;
+        if (strings_have(capabilities, settings_capability(arena, graph, *node)))
+            return true;
+    return false;
 }
 
 struct bundle *bundle_without_settings(struct arena *arena, const struct graph *graph,

@@ -37,9 +37,9 @@ typedef VECTOR(struct bundle *) bundle_list;
 // `tools` names the versions of what writes the RPMs.
 bool bundles_describe(struct arena *arena, const struct plan *plan, strings tools,
                       bundle_list *bundles, struct error *error);
-// Whether a package with these capabilities holds this graph's settings, and `bundles` has none.
-bool bundles_retire(struct arena *arena, const struct graph *graph, bundle_list bundles,
-                    strings capabilities);
+bool bundles_have_settings(bundle_list bundles);
+// Whether a package with these capabilities holds settings of any of the graph's nodes.
+bool bundle_settings_concern(struct arena *arena, strings capabilities, const struct graph *graph);
 struct bundle *bundle_without_settings(struct arena *arena, const struct graph *graph,
                                        const char *name, strings tools);
 const char *bundle_release(struct arena *arena, const struct bundle *bundle,

@@ -96,7 +96,8 @@ static struct published entry_for(struct arena *arena, const struct manifest *pr
                                 .key = bundle->key,
                                 .number = bundle->number,
                                 .epoch = bundle->epoch,
-                                .features = bundle->job ? bundle->features : bundle->provides};
+                                .features = bundle->job ? bundle->features : bundle->provides,
+                                .settings = bundle->job ? bundle->requires : (strings){0}};
     FOR_EACH (member, bundle->members)
         PUSH(arena, package.needs, {.name = (*member)->rpm_name, .package = (*member)->id});
     FOR_EACH (requirement, bundle->requirements) {
@@ -122,7 +123,7 @@ static bool check_drops(struct arena *arena, const struct edition_request *reque
     FOR_EACH (package, request->previous->packages)
         strings_add_once(arena, &names, package->name);
     FOR_EACH (name, request->drop)
-        if (!strings_have(names, *name))
+        if (!strings_have(names, *name) && !request->shares_drop)
             return error_set(error, ERROR_INPUT, "--drop %s: the repository has no such package%s",
                              *name, text_did_you_mean(arena, *name, names));
     FOR_EACH (bundle, bundles)
@@ -183,6 +184,15 @@ static void add_dependents(struct arena *arena, const struct manifest *manifest,
                     strings_add_once(arena, names, package->name);
 }
 
+static bool has_settings(const struct manifest *manifest, const char *capability)
+{
+    FOR_EACH (package, manifest->packages)
+        if (strings_have(package->features, capability) &&
+            manifest_current(manifest, package->name) == package)
+            return true;
+    return false;
+}
+
 // Otherwise `dnf upgrade --best` would fail on every node that has the older package.
 static bool check_ranges(struct arena *arena, const struct manifest *manifest, strings coming,
                          struct error *error)
@@ -200,13 +210,20 @@ static bool check_ranges(struct arena *arena, const struct manifest *manifest, s
             buffer_add(&faults, "  %s %s %s\n", package->name, package->version, fault);
             strings_add_once(arena, &names, package->name);
         }
+        FOR_EACH (capability, package->settings) {
+            if (has_settings(manifest, *capability))
+                continue;
+            buffer_add(&faults, "  %s %s needs the settings %s, which would be gone\n",
+                       package->name, package->version, *capability);
+            strings_add_once(arena, &names, package->name);
+        }
     }
     add_dependents(arena, manifest, &names);
     return !names.count ||
            error_set(error, ERROR_FAILED,
                      "this would break packages that are in the repository\n%sBuild those in the "
-                     "same run (`hpcbuild matrix run` takes several flavours), publish to another "
-                     "--out, or take them out with --drop %s",
+                     "same run (`hpcbuild matrix run` takes several flavours), start a new "
+                     "repository, or take them out with --drop %s",
                      buffer_text(&faults), strings_join(arena, names, ","));
 }
 

@@ -9,10 +9,11 @@ struct edition_request {
     const struct manifest *present;
     const struct manifest *previous; // nodes may have its packages, but they are not copied
     const struct lock *lock;
-    strings only;   // package names; none means all
-    strings drop;   // RPM names
-    strings coming; // RPM names that this run publishes next, whose present releases may break
-    int keep;       // 0 keeps all
+    strings only;     // package names; none means all
+    strings drop;     // RPM names
+    strings coming;   // RPM names that this run publishes next, whose present releases may break
+    bool shares_drop; // with other repositories, so this one need not have those names
+    int keep;         // 0 keeps all
 };
 
 struct edition {

@@ -58,6 +58,7 @@ static bool read_package(struct arena *arena, json_t *value, struct manifest *ma
     package.version = text_copy(arena, package.version);
     package.key = text_copy(arena, package.key);
     package.epoch = (int)json_integer_value(json_object_get(value, "epoch"));
+    package.settings = json_texts(arena, json_object_get(value, "settings"));
     package.revision = json_integer_value(json_object_get(value, "revision"));
     if (json_is_object(json_object_get(value, "component")))
         package.component = json_render(arena, json_object_get(value, "component"));
@@ -107,11 +108,12 @@ static json_t *package_json(const struct published *package)
                                                "features", json_strings(need->features), "symbols",
                                                json_strings(need->symbols)));
     }
-    return json_pack("{ss ss ss si si sI so so so so?}", "name", package->name, "version",
+    return json_pack("{ss ss ss si si sI so so so so so?}", "name", package->name, "version",
                      package->version, "key", package->key, "release", package->number, "epoch",
                      package->epoch, "revision", (json_int_t)package->revision, "files",
                      json_strings(package->files), "features", json_strings(package->features),
-                     "requires", needs, "component", json_loads(package->component, 0, NULL));
+                     "settings", json_strings(package->settings), "requires", needs, "component",
+                     json_loads(package->component, 0, NULL));
 }
 
 bool manifest_write(const struct manifest *manifest, const char *path, struct error *error)

@@ -24,6 +24,7 @@ struct published {
     const char *component; // its entry in the SBOM, as JSON
     strings files;         // see manifest_place
     strings features;      // for network settings, the packages that they cover
+    strings settings;      // those of some network settings' `features` that it requires
     VECTOR(struct published_need) needs;
 };
 

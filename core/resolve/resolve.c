@@ -60,9 +60,9 @@ static bool check_flavours(struct arena *arena, const struct catalog *catalog,
                                        flavour_suffix(arena, (*node)->flavour));
         if (catalog_has_variant(catalog, name))
             return error_set(error, ERROR_INPUT,
-                             "this flavour's %s would share its name with the variant %s's; use "
+                             "this flavour's RPMs would end in -%s, as the variant %s's do; use "
                              "that variant, or rename it with '-' in place of '_'",
-                             text_format(arena, "%s-%s", (*node)->id, name), name);
+                             name, name);
     }
     return true;
 }

@@ -39,6 +39,19 @@ class Changes(BuildCase):
         self.assertEqual(settings.read_text(), "net 1.0\n")
         self.assertFalse(self.publish().json["changed"])
 
+    def test_a_policy_stays_while_a_published_package_needs_it(self):
+        for name in ("net", "queue"):
+            self.package(name, words="""
+                network_settings { file = "etc/net.conf" }
+                network_path "tcp" { ports = "ip", deny = "exclude={ports}" }
+            """)
+        self.site("net", "queue", words='network { avoid_ports = "eth1" }')
+        self.publish()
+        self.site("net")
+        self.assertHas(self.publish(code=1), "needs the settings network-site(queue)", "--drop queue-site")
+        self.publish("--drop", "queue-site")
+        self.assertIn("network-site-1-2", self.published())
+
     def test_a_dropped_epoch_is_a_warning(self):
         self.package("app", "1.0 2.0")
         self.site("app 1", words='package "app" { epoch = 1 }')

@@ -132,6 +132,16 @@ class Running(MatrixCase):
         self.assertHas(self.matrix("run", "--previous", self.top / "published").err, "so that counts as new")
         self.assertEqual(len(list(self.project.glob("dist/**/app-site-1.0-2.*.src.rpm"))), 2)
 
+    def test_a_flavour_that_left_the_matrix_can_be_dropped(self):
+        self.site("app", words='constrain "net 1"')
+        self.axes("", "+fast")
+        self.matrix("run")
+        (self.project / "dist").rename(self.project / "last")
+        self.site("app", words='constrain "net 2"')
+        self.axes("", words='include { variant = "site", versions = "net 1" }')
+        self.assertHas(self.matrix("run", "--previous", "last", code=1), "--drop app-site_fast,stack-site_fast")
+        self.matrix("run", "--previous", "last", "--drop", "app-site_fast,stack-site_fast")
+
     def test_unresolvable_excuses_no_bad_input(self):
         self.axes("+fsat", words='unresolvable { variant = "site" }')
         self.assertHas(self.matrix("run", code=2), "did you mean 'fast'")

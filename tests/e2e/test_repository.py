@@ -143,7 +143,7 @@ class Selection(BuildCase):
     def test_a_flavour_cannot_take_a_variants_names(self):
         self.variant("site_mt", 'extends "site"\nwith "mt"')
         self.hpcbuild("resolve", "--variant", "site_mt")
-        self.assertHas(self.publish("--with", "mt", code=2), "net-site_mt", "variant site_mt")
+        self.assertHas(self.publish("--with", "mt", code=2), "end in -site_mt", "variant site_mt")
 
     def test_flavours_install_side_by_side_and_share_the_rest(self):
         self.publish()

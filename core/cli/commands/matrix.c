@@ -118,8 +118,8 @@ static bool write_pipeline(struct session *session, struct matrix_survey *survey
         .arena = arena,
         .fetching = options_arguments(arena, options, MATRIX_OPTIONS),
         .building = options_arguments(arena, options, "--mirror" WORK_OPTIONS),
-        .publishing = options_arguments(arena, options,
-                                        MATRIX_OPTIONS WORK_OPTIONS " --previous --keep --sign"),
+        .publishing = options_arguments(
+            arena, options, MATRIX_OPTIONS WORK_OPTIONS " --previous --keep --drop --sign"),
         .cache = options->cache,
         .reports = matrix_folder(session),
     };
@@ -177,8 +177,8 @@ static bool run(struct session *session, struct error *error)
     if (!action)
         return error_set(error, ERROR_INPUT,
                          "matrix takes one of list, fetch, run, github and gitlab");
-    strings misplaced = options_arguments(session->arena, options,
-                                          "--with --without --pin --lock --drop --print-missing");
+    strings misplaced =
+        options_arguments(session->arena, options, "--with --without --pin --lock --print-missing");
     if (misplaced.count)
         return error_set(error, ERROR_INPUT,
                          "matrix has no use for %s; matrix.lua says what each cell is",

@@ -50,14 +50,6 @@ static void report_json(struct session *session, const struct building *building
     session_print_json(session, report);
 }
 
-static bool has_settings(bundle_list bundles)
-{
-    FOR_EACH (bundle, bundles)
-        if ((*bundle)->kind == BUNDLE_SETTINGS)
-            return true;
-    return false;
-}
-
 static void report_text(struct session *session, const struct publishing *publishing)
 {
     struct arena *arena = session->arena;
@@ -80,7 +72,7 @@ static void report_text(struct session *session, const struct publishing *publis
     if (wanted.count)
         printf("To install: sudo cp %s /etc/yum.repos.d/ && sudo dnf install %s\n",
                text_shell_word(arena, repo_file), strings_join(arena, wanted, " "));
-    if (has_settings(edition->bundles) || !has_settings(publishing->bundles))
+    if (bundles_have_settings(edition->bundles) || !bundles_have_settings(publishing->bundles))
         fputs(network_table(arena, &session->graph), stdout);
     else
         puts("The network settings stay as they were published; to change them, leave out --only");
