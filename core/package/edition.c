@@ -96,8 +96,8 @@ static struct published entry_for(struct arena *arena, const struct manifest *pr
                                 .key = bundle->key,
                                 .number = bundle->number,
                                 .epoch = bundle->epoch,
-                                .features = bundle->job ? bundle->features : bundle->provides,
-                                .settings = bundle->job ? bundle->requires : (strings){0}};
+                                .features = bundle->job ? bundle->features : bundle->provides};
+    package.settings = bundle->job ? bundle->requires : (strings){0};
     FOR_EACH (member, bundle->members)
         PUSH(arena, package.needs, {.name = (*member)->rpm_name, .package = (*member)->id});
     FOR_EACH (requirement, bundle->requirements) {
