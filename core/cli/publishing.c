@@ -56,7 +56,7 @@ static bool add_emptied_settings(struct session *session, const struct building 
     if (bundles_have_settings(*bundles))
         return true;
     FOR_EACH (package, manifest->packages) {
-        if (manifest_current(manifest, package->name) != package ||
+        if (!manifest_is_current(manifest, package) ||
             !bundle_settings_concern(session->arena, package->features, &session->graph))
             continue;
         if (session->options.only.count)

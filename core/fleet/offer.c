@@ -46,8 +46,7 @@ bool offer_read(struct universe *universe, const char *folder, const struct mani
     strings paths = {0};
     FOR_EACH (package, manifest->packages)
         FOR_EACH (file, package->files)
-            if (manifest_current(manifest, package->name) == package &&
-                !text_ends(*file, ".src.rpm"))
+            if (manifest_is_current(manifest, package) && !text_ends(*file, ".src.rpm"))
                 PUSH(arena, paths, path_join(arena, folder, manifest_place(arena, *file)));
     *offer = (struct offer){.repo = universe_repository(universe, folder, error)};
     if (!offer->repo || !inventory_of_rpms(arena, paths, &offer->current, error))

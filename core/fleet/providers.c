@@ -34,7 +34,7 @@ static void compare(const struct provider_search *search, const struct provider 
                     range_tests *tests)
 {
     FOR_EACH (package, search->manifest->packages) {
-        if (manifest_current(search->manifest, package->name) != package)
+        if (!manifest_is_current(search->manifest, package))
             continue;
         FOR_EACH (need, package->needs) {
             if (!is_about(need, provider))

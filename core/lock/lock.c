@@ -61,9 +61,9 @@ strings lock_other_targets(const struct lock *lock)
     strings names = {0};
     const char *name;
     json_t *section;
-    json_object_foreach(json_object_get(lock->root, "targets"), name,
-                        section) if (!text_equal(name, lock->target))
-        PUSH(lock->arena, names, text_copy(lock->arena, name));
+    json_object_foreach (json_object_get(lock->root, "targets"), name, section)
+        if (!text_equal(name, lock->target))
+            PUSH(lock->arena, names, text_copy(lock->arena, name));
     return names;
 }
 
@@ -108,8 +108,9 @@ void lock_prefer(const struct lock *lock, struct request *request)
     strings names = {0};
     const char *key;
     json_t *entry;
-    json_object_foreach(table(lock, "packages"), key, entry) if (json_text(entry, "version"))
-        PUSH(lock->arena, names, text_copy(lock->arena, key));
+    json_object_foreach (table(lock, "packages"), key, entry)
+        if (json_text(entry, "version"))
+            PUSH(lock->arena, names, text_copy(lock->arena, key));
     strings_sort(&names);
     request->locked = (__typeof__(request->locked)){0};
     FOR_EACH (name, names)
@@ -247,8 +248,9 @@ static json_t *find_recipes(const json_t *root, const char *url)
 {
     size_t index;
     json_t *entry;
-    json_array_foreach(json_object_get(root, "recipes"), index,
-                       entry) if (text_equal(json_text(entry, "url"), url)) return entry;
+    json_array_foreach (json_object_get(root, "recipes"), index, entry)
+        if (text_equal(json_text(entry, "url"), url))
+            return entry;
     return NULL;
 }
 
@@ -329,8 +331,7 @@ strings lock_version_moves(const struct lock *lock)
     const char *name;
     json_t *entry;
     saved.root = lock->saved;
-    json_object_foreach(table(lock, "packages"), name, entry)
-    {
+    json_object_foreach (table(lock, "packages"), name, entry) {
         const char *from = package_text(&saved, name, "version"), *to = json_text(entry, "version");
         if (from && !text_equal(from, to))
             PUSH(lock->arena, moves, text_format(lock->arena, "%s %s -> %s", name, from, to));

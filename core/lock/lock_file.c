@@ -170,11 +170,10 @@ static bool check_value(const struct reader *reader, const struct place *place, 
     struct place inner = {.parent = place, .name = "this entry"};
     const char *key;
     json_t *member;
-    json_array_foreach(
-        value, inner.position,
-        member) if (!check_value(reader, &inner, member, field->members)) return false;
-    json_object_foreach(value, key, member)
-    {
+    json_array_foreach (value, inner.position, member)
+        if (!check_value(reader, &inner, member, field->members))
+            return false;
+    json_object_foreach (value, key, member) {
         inner.name = text_format(arena, "\"%s\"", key);
         if (!check_member(reader, &inner, key, member, field->members))
             return false;
@@ -221,8 +220,7 @@ static void apply_changes(json_t *onto, json_t *before, json_t *after, int depth
 {
     const char *key;
     json_t *value;
-    json_object_foreach(after, key, value)
-    {
+    json_object_foreach (after, key, value) {
         json_t *earlier = json_object_get(before, key);
         if (json_equal(earlier, value) && json_object_get(onto, key))
             continue;

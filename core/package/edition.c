@@ -180,15 +180,14 @@ static void add_dependents(struct arena *arena, const struct manifest *manifest,
         FOR_EACH (package, manifest->packages)
             FOR_EACH (need, package->needs)
                 if (text_equal(need->name, names->items[i]) &&
-                    manifest_current(manifest, package->name) == package)
+                    manifest_is_current(manifest, package))
                     strings_add_once(arena, names, package->name);
 }
 
 static bool has_settings(const struct manifest *manifest, const char *capability)
 {
     FOR_EACH (package, manifest->packages)
-        if (strings_have(package->features, capability) &&
-            manifest_current(manifest, package->name) == package)
+        if (strings_have(package->features, capability) && manifest_is_current(manifest, package))
             return true;
     return false;
 }
@@ -200,8 +199,7 @@ static bool check_ranges(struct arena *arena, const struct manifest *manifest, s
     struct buffer faults = {.arena = arena};
     strings names = {0};
     FOR_EACH (package, manifest->packages) {
-        if (manifest_current(manifest, package->name) != package ||
-            strings_have(coming, package->name))
+        if (!manifest_is_current(manifest, package) || strings_have(coming, package->name))
             continue;
         FOR_EACH (need, package->needs) {
             const char *fault = unmet(arena, need, manifest_current(manifest, need->name));

@@ -138,6 +138,11 @@ const struct published *manifest_current(const struct manifest *manifest, const 
     return current;
 }
 
+bool manifest_is_current(const struct manifest *manifest, const struct published *package)
+{
+    return manifest_current(manifest, package->name) == package;
+}
+
 strings manifest_files(struct arena *arena, const struct manifest *manifest)
 {
     strings files = {0};

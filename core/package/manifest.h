@@ -41,6 +41,7 @@ bool manifest_read(struct arena *arena, const char *path, struct manifest *manif
                    struct error *error);
 bool manifest_write(const struct manifest *manifest, const char *path, struct error *error);
 const struct published *manifest_current(const struct manifest *manifest, const char *name);
+bool manifest_is_current(const struct manifest *manifest, const struct published *package);
 strings manifest_files(struct arena *arena,
                        const struct manifest *manifest); // their places, sorted
 // Where a file lies in the repository: source and debuginfo RPMs have folders of their own.

@@ -284,9 +284,11 @@ static const char *repo_file_of(struct arena *arena, const struct repository *re
 
 bool repository_goes_unchecked(struct arena *arena, const struct repository *repository)
 {
+    if (!repository->signer)
+        return false;
     AUTO_ERROR struct error absent = {0};
     const char *text = file_read(arena, repo_file_of(arena, repository), NULL, &absent);
-    return repository->signer && text && strstr(text, "\ngpgcheck=0");
+    return text && strstr(text, "\ngpgcheck=0");
 }
 
 bool repository_describe(struct arena *arena, const struct repository *repository,

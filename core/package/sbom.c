@@ -97,7 +97,7 @@ bool sbom_write(struct arena *arena, const struct manifest *manifest, const char
                                   "type", "platform", "name", name, "components", "dependencies");
     strings externals = {0};
     FOR_EACH (package, manifest->packages)
-        if (package->component && manifest_current(manifest, package->name) == package)
+        if (package->component && manifest_is_current(manifest, package))
             add_package(arena, sbom, package, &externals);
     FOR_EACH (external, externals)
         json_array_append_new(json_object_get(sbom, "components"),

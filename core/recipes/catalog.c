@@ -117,11 +117,17 @@ static const struct folder *folder_with(const struct catalog *catalog, const str
     return NULL;
 }
 
+static const struct folder *folder_of_recipe(const struct catalog *catalog, const char *name)
+{
+    if (!name_is_valid(name) || text_equal(name, MATRIX_NAME))
+        return NULL;
+    return folder_with(catalog, catalog->folders.items,
+                       text_format(catalog->arena, "%s.lua", name));
+}
+
 bool catalog_has_recipe(const struct catalog *catalog, const char *name)
 {
-    return name_is_valid(name) && !text_equal(name, MATRIX_NAME) &&
-           folder_with(catalog, catalog->folders.items,
-                       text_format(catalog->arena, "%s.lua", name));
+    return folder_of_recipe(catalog, name);
 }
 
 bool catalog_has_variant(const struct catalog *catalog, const char *name)
@@ -237,9 +243,7 @@ const struct recipe *catalog_recipe(struct catalog *catalog, const char *name,
     if (recipe)
         return recipe;
     const char *file = text_format(catalog->arena, "%s.lua", name);
-    const struct folder *folder = catalog_has_recipe(catalog, name)
-                                      ? folder_with(catalog, catalog->folders.items, file)
-                                      : NULL;
+    const struct folder *folder = folder_of_recipe(catalog, name);
     if (!folder) {
         refuse_unknown_package(catalog, name, wanted_at, error);
         return NULL;

@@ -103,10 +103,12 @@ static const struct source *first_with_digest(const struct release *release,
 static bool check_own_checksum(const struct node *node, const struct source *source,
                                struct error *error)
 {
+    if (source->kind != SOURCE_URL)
+        return true;
     FOR_EACH (release, node->recipe->releases)
         FOR_EACH (other, release->sources)
             if (version_compare(release->version, node->version) < 0 &&
-                source->kind == SOURCE_URL && text_equal(other->sha256, source->sha256) &&
+                text_equal(other->sha256, source->sha256) &&
                 text_equal(other->inside, source->inside) &&
                 !text_equal(other->location, source->location))
                 return origin_error(
