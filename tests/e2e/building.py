@@ -1,4 +1,5 @@
 """What the tests of `build` and `rpm` share."""
+import glob
 import os
 import shutil
 from pathlib import Path
@@ -40,14 +41,16 @@ class BuildCase(Case):
 
     def in_trees(self, pattern):
         """Files in the source folders of the builds that start_build() is running."""
-        return sorted(self.scratch.glob("*/*/source/" + pattern))
+        # Path.glob raises if a finished build's tree goes while it looks.
+        return sorted(map(Path, glob.glob(glob.escape(str(self.scratch)) + "/*/*/source/" + pattern)))
 
     def wait_at_gate(self, count=1):
         self.wait_until(lambda: len(self.in_trees("waiting")) >= count, "builds reach the gate")
 
     def open_gate(self):
-        for tree in self.scratch.glob("*/*/source"):
-            (tree / "go").touch()
+        """Each gate opens once, since the tree of a build that has passed may be on its way out."""
+        for sign in self.in_trees("waiting"):
+            sign.rename(sign.with_name("go"))
 
     def portable_copy(self):
         """hpcbuild and its data in the test's folder, which any user or container can reach."""

@@ -32,7 +32,7 @@ class Jobs(BuildCase):
     def most_at_once(self, names, jobs):
         for name in names:
             self.package(name, files={"Makefile": MAKEFILE},
-                         script='make\ninstall -D events "$DESTDIR$PREFIX/events"')
+                         script='touch waiting\nmake\ninstall -D events "$DESTDIR$PREFIX/events"')
         process = self.start_build(*names, "-j", jobs)
         self.wait_until(lambda: len(self.in_trees("running-*")) >= jobs, "all slots are in use")
         self.wait_until(lambda: self.open_gate() or process.poll() is not None, "the run ends")
@@ -63,7 +63,8 @@ class Jobs(BuildCase):
         self.package("bad", script=GATE + "false")
         process = self.start_build("slow", "bad", "-j2")
         self.wait_at_gate(2)
-        (next(self.scratch.glob("*/bad-*/source")) / "go").touch()
+        tree = next(self.scratch.glob("*/bad-*/source"))
+        (tree / "waiting").rename(tree / "go")
         self.assertTrue(any("bad 1.0 failed" in line for line in process.stderr))
         self.open_gate()
         self.finish(process, code=1)
@@ -75,7 +76,7 @@ class Interrupts(BuildCase):
         self.package("base")
         mark = "step-of-" + self.top.name
         self.package("app", words='depends "base"',
-                     script=": %s; trap '' INT TERM; test ! -e waiting\n" % mark + INSTALL + GATE)
+                     script=": %s; trap '' INT TERM; test ! -e waiting; test ! -e go\n" % mark + INSTALL + GATE)
         # A shell's background job starts with SIGINT ignored.
         process = self.start_build("app", preexec_fn=lambda: signal.signal(signal.SIGINT,
                                                                            signal.SIG_DFL))
@@ -84,6 +85,7 @@ class Interrupts(BuildCase):
         process.send_signal(number)
         self.assertIn(self.finish(process, code=None).code, (-number, 128 + number))
         self.wait_until(lambda: not processes_naming(mark), "no step is left running")
+        self.open_gate()  # in the tree that was left, before the next run removes it
 
         process = self.start_build("app")
         self.wait_until(lambda: process.poll() is not None or self.open_gate(), "the run ends")

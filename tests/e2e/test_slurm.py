@@ -51,7 +51,7 @@ class Slurm(MatrixCase):
         self.assertEqual(self.builds(result), ["base"])
 
         run = self.submit()
-        self.held_job()
+        self.wait_at_gate()
         self.open_gate()
         result = self.finish(run, 1)
         self.assertEqual(self.states(result), {"site": "passed", "site_fast": "passed", "site_broken": "failed"})
