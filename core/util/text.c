@@ -201,11 +201,15 @@ static char *reserve(struct buffer *buffer, size_t length)
 
 void buffer_vadd(struct buffer *buffer, const char *format, va_list values)
 {
+    char draft[4096]; // most texts fit, and are then formatted only once
     va_list again;
     va_copy(again, values);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    size_t length = (size_t)vsnprintf(draft, sizeof draft, format, again);
     va_end(again);
-    vsnprintf(reserve(buffer, length), length + 1, format, values);
+    if (length < sizeof draft)
+        buffer_add_bytes(buffer, draft, length);
+    else
+        vsnprintf(reserve(buffer, length), length + 1, format, values);
 }
 
 void buffer_add(struct buffer *buffer, const char *format, ...)
