@@ -97,6 +97,7 @@ static struct published entry_for(struct arena *arena, const struct manifest *pr
                                 .number = bundle->number,
                                 .epoch = bundle->epoch,
                                 .features = bundle->job ? bundle->features : bundle->provides};
+    // Within the initializer, gcc 10 takes the {0} for a missing field.
     package.settings = bundle->job ? bundle->requires : (strings){0};
     FOR_EACH (member, bundle->members)
         PUSH(arena, package.needs, {.name = (*member)->rpm_name, .package = (*member)->id});
