@@ -54,7 +54,9 @@ const char *placeholders_expand(struct arena *arena, const struct node *node, co
                    name_is_valid(parts.items[1])) {
             value = look_up(arena, node, parts, origin, error);
         } else {
-            buffer_add_bytes(&out, at, 1);
+            size_t following = strcspn(at + 1, "{");
+            buffer_add_bytes(&out, at, 1 + following);
+            at += following;
             continue;
         }
         if (!value)

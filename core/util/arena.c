@@ -21,6 +21,7 @@ struct arena {
     struct block *blocks;
     char *free;
     size_t left;
+    size_t block_size; // of the newest; it starts small, since most arenas hold a few short texts
 };
 
 static void *allocate(size_t size)
@@ -69,8 +70,9 @@ void *arena_alloc(struct arena *arena, size_t size)
     size_t unit = alignof(max_align_t);
     size = size ? (size + unit - 1) / unit * unit : unit;
     if (size > arena->left) {
-        arena->free = add_block(arena, BLOCK_SIZE);
-        arena->left = BLOCK_SIZE;
+        size_t larger = arena->block_size * 2 + size + 256;
+        arena->left = arena->block_size = larger < BLOCK_SIZE ? larger : BLOCK_SIZE;
+        arena->free = add_block(arena, arena->block_size);
     }
     void *memory = arena->free;
     arena->free += size;

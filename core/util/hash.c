@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <openssl/sha.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -15,8 +14,8 @@ static const char *hash_bytes(struct arena *arena, const void *bytes, size_t len
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256(bytes, length, digest);
     char *hex = arena_alloc(arena, 2 * sizeof digest + 1);
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+    for (size_t i = 0; i < 2 * sizeof digest; i++)
+        hex[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 15 : digest[i / 2] >> 4];
     return hex;
 }
 

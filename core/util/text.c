@@ -96,8 +96,11 @@ char *strings_join(struct arena *arena, strings list, const char *separator)
 {
     struct buffer out = {.arena = arena};
     buffer_add_bytes(&out, "", 0);
-    FOR_EACH (item, list)
-        buffer_add(&out, "%s%s", item == list.items ? "" : separator, *item);
+    FOR_EACH (item, list) {
+        if (item != list.items)
+            buffer_add_bytes(&out, separator, strlen(separator));
+        buffer_add_bytes(&out, *item, strlen(*item));
+    }
     return out.data;
 }
 
