@@ -12,17 +12,25 @@ local schema = require("schema")
 ---@field version string
 ---@field prefix string
 ---@field libdir string "lib", unless the variant chose another
----@field private steps Step[]
 ---@field private node userdata
 ---@field private arguments string[] from `configure` and from each feature's spelling
 local Builder = {}
 
+-- Out of a recipe's reach, so that a step is checked once, as it is added.
+---@type table<Builder, Step[]>
+local steps_of = setmetatable({}, { __mode = "k" })
+
 ---@param b Builder
 ---@param method string
 local function check_self(b, method)
-  if type(b) ~= "table" or not rawget(b, "steps") then
-    error(("write b:%s with a colon"):format(method), 0)
-  end
+  if not steps_of[b] then error(("write b:%s with a colon"):format(method), 0) end
+end
+
+---@param b Builder
+---@param script string
+---@param phase string
+local function add_step(b, script, phase)
+  table.insert(steps_of[b], { phase = phase, script = script })
 end
 
 ---@param check Check
@@ -41,7 +49,7 @@ function Builder:sh(script, phase)
   check_self(self, "sh")
   phase = checked(schema.text, phase or "build", "the phase")
   if not phase:find("^[%w_-]+$") then error("a phase is one word, such as \"install\"", 0) end
-  self.steps[#self.steps + 1] = { phase = phase, script = checked(schema.text, script, "b:sh's script") }
+  add_step(self, checked(schema.text, script, "b:sh's script"), phase)
 end
 
 ---@param when string as in ">=5 +cuda"
@@ -72,7 +80,7 @@ end
 ---@return string
 local function with_arguments(b, command, extra)
   local line = { command }
-  for _, argument in ipairs(b.arguments) do line[#line + 1] = b:quote(argument) end
+  for _, argument in ipairs(b.arguments) do line[#line + 1] = host.quote(argument) end
   for _, argument in ipairs(extra or {}) do line[#line + 1] = b:quote(b:expand(argument)) end
   return table.concat(line, " \\\n  ")
 end
@@ -89,7 +97,7 @@ function Builder:autotools(options)
   self:sh(with_arguments(self,
     ('./configure --prefix="$PREFIX" --libdir="$PREFIX/%s" --disable-dependency-tracking'):format(self.libdir),
     options.configure), "configure")
-  self:sh(libtool_shortcut, "configure")
+  add_step(self, libtool_shortcut, "configure")
   self:sh(make, "build")
   self:sh(make .. ' install DESTDIR="$DESTDIR"', "install")
 end
@@ -121,12 +129,11 @@ function methods.__index(_, name)
 end
 
 ---@param build fun(b: Builder)
----@param facts table all fields of a Builder but `steps`
+---@param facts table the fields of a Builder
 ---@return Step[]
 return function(build, facts)
   local steps = {}
-  facts.steps = steps
+  steps_of[facts] = steps
   build(setmetatable(facts, methods))
-  return checked(schema.records(schema.record { phase = schema.text, script = schema.text }),
-    steps[1] and steps or error("build(b) records no step; call b:sh, b:autotools or b:cmake", 0), "a step")
+  return steps[1] and steps or error("build(b) records no step; call b:sh, b:autotools or b:cmake", 0)
 end
