@@ -127,7 +127,7 @@ static const struct folder *folder_of_recipe(const struct catalog *catalog, cons
 
 bool catalog_has_recipe(const struct catalog *catalog, const char *name)
 {
-    return folder_of_recipe(catalog, name);
+    return map_get(&catalog->recipes, name) || folder_of_recipe(catalog, name);
 }
 
 bool catalog_has_variant(const struct catalog *catalog, const char *name)
