@@ -28,6 +28,7 @@ struct catalog {
     struct script script;
     VECTOR(struct folder) folders; // the bundled one last
     struct map recipes;
+    struct map known_steps;    // step lists, by all that their build(b) was given
     amendment_list amendments; // the variant's
 };
 

@@ -5,10 +5,15 @@
 
 #include <lauxlib.h>
 
+static struct script *script_of(lua_State *lua)
+{
+    return *(struct script **)lua_getextraspace(lua);
+}
+
 // Frees the last call's.
 static struct arena *fresh_arena(lua_State *lua)
 {
-    struct script *script = *(struct script **)lua_getextraspace(lua);
+    struct script *script = script_of(lua);
     arena_free(script->scratch);
     script->scratch = arena_new();
     return script->scratch;
@@ -25,6 +30,7 @@ static int raise_error(lua_State *lua, struct error *error)
 static const struct node *node_argument(lua_State *lua)
 {
     luaL_checktype(lua, 1, LUA_TLIGHTUSERDATA);
+    script_of(lua)->read_node = true;
     return lua_touserdata(lua, 1);
 }
 

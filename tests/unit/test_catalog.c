@@ -161,6 +161,44 @@ static void records_steps(void **state)
     assert_string_equal(steps.items[4].script, "echo 2.1.0");
 }
 
+static const char *first_step(struct scene *it, const struct node *node, const char *arguments)
+{
+    step_list steps = {0};
+    catalog_steps(it->catalog, node, text_split(it->arena, arguments, " "), &steps, &it->error);
+    assert_no_error(it);
+    return steps.items[0].script;
+}
+
+static void steps_follow_each_change_of_a_node(void **state)
+{
+    struct scene *it = *state;
+    put(it, "app.lua",
+        "summary 'App' license 'MIT' release '1' { path = '.' } feature 'cuda' {}\n"
+        "function build(b)\n"
+        "  if b.version == '3' then return b:sh(b:matches '+cuda' and 'gpu' or 'cpu') end\n"
+        "  if b.version == '2' then b:sh(b.prefix) else b:autotools() end\n"
+        "end\n");
+    struct target target = {"el", "el9", "x86_64", NULL};
+    struct node node = {.id = "app",
+                        .recipe = load_app(it),
+                        .version = "1",
+                        .layout = {.prefix = "/a", .lib = "/a/lib"},
+                        .target = &target};
+    PUSH(it->arena, node.features, {"cuda", false});
+    assert_true(text_ends(first_step(it, &node, "--x"), "--x"));
+    assert_true(text_ends(first_step(it, &node, "--y"), "--y"));
+    node.layout.lib = "/a/lib64";
+    assert_non_null(strstr(first_step(it, &node, "--y"), "$PREFIX/lib64"));
+    node.version = "3";
+    assert_string_equal(first_step(it, &node, "--y"), "cpu");
+    node.features.items[0].on = true;
+    assert_string_equal(first_step(it, &node, "--y"), "gpu");
+    node.version = "2";
+    assert_string_equal(first_step(it, &node, "--y"), "/a");
+    node.layout.prefix = "/b";
+    assert_string_equal(first_step(it, &node, "--y"), "/b");
+}
+
 static void reads_an_installed_version(void **state)
 {
     struct scene *it = *state;
@@ -180,6 +218,7 @@ int main(void)
         TEST(reads_a_variant_and_applies_its_amendment),
         TEST(reads_the_host_sandbox),
         TEST(records_steps),
+        TEST(steps_follow_each_change_of_a_node),
         TEST(reads_an_installed_version),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
