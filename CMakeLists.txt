@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(hpcbuild VERSION 0.2.0 LANGUAGES C
+project(hpcbuild VERSION 0.3.0 LANGUAGES C
   DESCRIPTION "Reproducible packages of HPC middleware")
 
 option(HPCBUILD_WERROR "Treat compiler warnings as errors" OFF)

@@ -3,7 +3,7 @@
 
 #include "util/json.h"
 
-enum { LOCK_FORMAT = 2 };
+enum { LOCK_FORMAT = 3 };
 
 // The caller owns the result. A missing file gives an empty object; NULL on failure.
 json_t *lock_file_read(const char *path, struct error *error);

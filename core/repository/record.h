@@ -5,7 +5,7 @@
 
 #define RECORD_NAME "hpcbuild.json"
 
-enum { RECORD_FORMAT = 2 };
+enum { RECORD_FORMAT = 3 };
 
 struct record_rpm {
     const char *file;

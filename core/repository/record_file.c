@@ -27,7 +27,7 @@ static long long number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-// Reads the fields that both formats have.
+// Reads the fields that every format has.
 static bool read_identity(struct arena *arena, const json_t *object, struct record_entry *entry)
 {
     long long number = number_at(object, "release");
@@ -104,7 +104,8 @@ static void read_folders(struct arena *arena, json_t *by_package, bool link, str
     }
 }
 
-static bool read_format_2(struct arena *arena, const json_t *top, struct record *record)
+// Format 2 is format 3 with fewer fields.
+static bool read_current_format(struct arena *arena, const json_t *top, struct record *record)
 {
     size_t index;
     json_t *object;
@@ -202,7 +203,7 @@ static const char *find_unknown(json_t *object, strings known)
     return NULL;
 }
 
-// A later hpcbuild may add fields within format 2. Writing the record back would lose them.
+// Writing the record back would lose a field that this hpcbuild does not know.
 static const char *find_unknown_field(struct arena *arena, json_t *top)
 {
     strings of_record = text_split(arena,
@@ -239,7 +240,7 @@ bool record_read(struct arena *arena, const char *path, const char *shown, struc
                          "%s:1: this repository record has format %lld, and this hpcbuild reads up "
                          "to %d; upgrade hpcbuild",
                          shown, format, RECORD_FORMAT);
-    const char *unknown = format == RECORD_FORMAT ? find_unknown_field(arena, top) : NULL;
+    const char *unknown = format > 1 ? find_unknown_field(arena, top) : NULL;
     if (unknown)
         return error_set(error, ERROR_INPUT,
                          "%s:1: this hpcbuild does not know the field \"%s\"; upgrade hpcbuild",
@@ -251,7 +252,7 @@ bool record_read(struct arena *arena, const char *path, const char *shown, struc
     record->metadata = json_texts_at(arena, top, "repodata");
     if (format >= 1 && json_is_array(json_object_get(top, "packages")) &&
         are_plain_names(record->metadata) &&
-        (format == 1 ? read_format_1(arena, top, record) : read_format_2(arena, top, record)))
+        (format == 1 ? read_format_1(arena, top, record) : read_current_format(arena, top, record)))
         return true;
     return error_set(error, ERROR_INPUT,
                      "%s:%d: this is not as hpcbuild wrote it%s; restore it from a copy of the "

@@ -39,7 +39,7 @@ bool switch_is_needed(const struct publication *publication)
         return true;
     if (repository_is_signed_elsewhere(repository))
         return false;
-    return repository->record->format != RECORD_FORMAT || !has_sound_index(repository);
+    return repository->record->format < 2 || !has_sound_index(repository);
 }
 
 // A web server must be able to read the file, whatever the umask or the store's modes.

@@ -79,7 +79,7 @@ class FromFormat1(SampleCase):
         self.dnf("upgrade", "--best")
         self.assertEqual(self.releases(), {"app-site": "1.0-4", "app-site-utils": "1.0-4", "net-site": "1.0-2"})
         lock = json.loads((self.project / "locks/site.lock").read_text())
-        self.assertEqual((self.record()["format"], lock["format"]), (2, 2))
+        self.assertEqual((self.record()["format"], lock["format"]), (3, 3))
         self.assertFalse(self.publish().json["changed"])
 
     def test_the_gate_knows_the_old_rpms_symbols_and_folders(self):

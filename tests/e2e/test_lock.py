@@ -204,7 +204,7 @@ class SavedLocks(LockCase):
         conflict = ["<<<<<<< HEAD\n", lines[9], "=======\n", lines[9], ">>>>>>> theirs\n"]
         self.refused("".join(lines[:9] + conflict + lines[10:]), 10, "merge conflict")
         self.refused("".join(lines[:9] + conflict[3:] + lines[10:]), 11, "merge conflict")
-        self.refused("".join(lines).replace('"format": 2', '"format": 3'), 1, "upgrade")
+        self.refused("".join(lines).replace('"format": 3', '"format": 4'), 1, "upgrade")
 
     def test_every_wrongly_typed_line_is_found(self):
         lines = self.lock.read_text().splitlines(True)
