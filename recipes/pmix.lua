@@ -129,6 +129,11 @@ release "4.2.2" { url = upstream "4.2.2", date = "2022-10-25", built = true,
 }
 release "4.1.2" { url = upstream "4.1.2",
   sha256 = "670d3a02b39fb2126fe8084174cf03c484e027b5921b5c98a851108134e2597a" }
+-- No checksum of this release's tarball could be confirmed, so its source is the tag's commit.
+release "3.2.5" {
+  git = "https://github.com/openpmix/openpmix.git", commit = "29b6ce807c4e534f0a7a22844ac3830259e3d897",
+  prepare = "./autogen.pl", system = { "autotools", "flex" },
+}
 release "3.2.3" { url = upstream "3.2.3",
   sha256 = "9b835f23c2f94a193c14012ee68b3657a61c568598cdd1212a3716b32d41a135" }
 release "3.1.6" { url = upstream "3.1.6",
