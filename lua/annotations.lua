@@ -167,6 +167,16 @@
 ---@field rpm (string|false)?
 ---@field epoch integer?
 
+---@class Compiler
+---@field prefix string? the folder above the programs' bin; without it, they are in the build root
+---@field cc string the C compiler's name
+---@field cxx string?
+---@field fc string?
+---@field system Texts? system names that put the compiler in the build root
+---@field rpm (string|false)? the package that has the run-time libraries
+---@field module string? the site's own module for the compiler
+---@field version string? for hosts where the compiler is not installed
+
 ---@class Package
 ---@field name string? the RPM's name
 ---@field prefix string?
@@ -399,6 +409,11 @@ function cpu(name) end
 ---@param package string
 ---@return fun(fields: External)
 function external(package) end
+
+---Declares a compiler, which a spec asks for as %NAME.
+---@param name string
+---@return fun(fields: Compiler)
+function compiler(name) end
 
 ---Sets a package's RPM name, prefix or release.
 ---@param name string

@@ -130,6 +130,13 @@ words.variant = {
       prefix = text, from = text, version = text, rpm = schema.text_or_false, epoch = schema.count,
     },
   },
+  compiler = {
+    subject = text,
+    fields = record {
+      prefix = text, cc = text, cxx = text, fc = text, system = texts, rpm = schema.text_or_false, module = text,
+      version = text,
+    },
+  },
   package = {
     subject = text,
     fields = record {

@@ -47,6 +47,7 @@ struct node {
     const struct recipe *recipe;
     const struct release *release;   // NULL for an external
     const struct external *external; // NULL if hpcbuild builds the node
+    const struct compiler *compiler; // never NULL; the build root's gcc has no name
     // For an external of unknown version, `range` holds the versions that would do, and `version`
     // is one of them.
     const char *version;

@@ -29,6 +29,16 @@ struct external *request_external(struct arena *arena, struct request *request, 
     return &request->externals.items[request->externals.count - 1];
 }
 
+struct compiler *request_compiler(const struct request *request, const char *name)
+{
+    if (!name)
+        return (struct compiler *)&request->root_compiler;
+    FOR_EACH (compiler, request->compilers)
+        if (text_equal(compiler->name, name))
+            return compiler;
+    return NULL;
+}
+
 struct request request_copy(struct arena *arena, const struct request *request)
 {
     struct request copy = *request;
@@ -37,6 +47,7 @@ struct request request_copy(struct arena *arena, const struct request *request)
     UNSHARE(arena, copy.with);
     UNSHARE(arena, copy.without);
     UNSHARE(arena, copy.externals);
+    UNSHARE(arena, copy.compilers);
     UNSHARE(arena, copy.packages);
     UNSHARE(arena, copy.locked);
     UNSHARE(arena, copy.updates);

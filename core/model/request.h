@@ -1,6 +1,7 @@
 // What is asked for: a variant, narrowed or extended by the command line.
 #pragma once
 
+#include "model/compiler.h"
 #include "model/layout.h"
 #include "model/network.h"
 
@@ -78,6 +79,8 @@ struct request {
     requested_specs build_against;
     VECTOR(struct node_class) classes;
     VECTOR(struct external) externals;
+    compiler_list compilers;       // those that the variant declares
+    struct compiler root_compiler; // the build root's gcc, which builds every other node
     VECTOR(struct package_setting) packages;
     struct network_policy network;
     VECTOR(struct acceptance) accepted;
@@ -92,8 +95,10 @@ bool request_switch(struct arena *arena, struct request *request, const char *na
                     struct origin origin, struct error *error);
 // The request's external of this name, which is added if there is none.
 struct external *request_external(struct arena *arena, struct request *request, const char *name);
-// A copy whose specs, externals, package settings and locked versions can be changed without
-// changing the original.
+// The declared compiler of this name, or NULL. A NULL name gives the build root's gcc.
+struct compiler *request_compiler(const struct request *request, const char *name);
+// A copy whose specs, externals, compilers, package settings and locked versions can be changed
+// without changing the original.
 struct request request_copy(struct arena *arena, const struct request *request);
 // Lets `spec` override what other files asked of the same package. Their specs lose their range if
 // `spec` has one, and lose each feature that `spec` names.

@@ -16,6 +16,7 @@ bool read_network_policy(struct declaration *declaration, struct network_policy 
 bool is_system_file_word(const char *word);
 bool read_system_file(struct declaration *declaration, struct recipe *recipe);
 bool read_package_setting(struct declaration *declaration, struct request *request);
+bool read_compiler(struct declaration *declaration, struct request *request);
 bool read_feature(struct declaration *declaration, struct recipe *recipe);
 bool read_release(struct declaration *declaration, struct recipe *recipe);
 bool read_advisory(struct declaration *declaration, struct recipe *recipe);

@@ -161,6 +161,8 @@ bool read_variant_word(struct declaration *declaration, void *context)
         return read_with_or_without(declaration, request, text_equal(declaration->word, "with"));
     if (text_equal(declaration->word, "external"))
         return read_external(declaration, request);
+    if (text_equal(declaration->word, "compiler"))
+        return read_compiler(declaration, request);
     if (text_equal(declaration->word, "package"))
         return read_package_setting(declaration, request);
     if (text_equal(declaration->word, "build_against"))

@@ -30,6 +30,7 @@ static struct node *node_of(struct arena *arena, const struct problem *problem,
     node->version = text_copy(arena, package_version(package, value));
     node->root = package->present.asked;
     node->target = &problem->request->target;
+    node->compiler = request_compiler(problem->request, NULL);
     if (package->external) {
         struct external *external = NEW(arena, struct external);
         *external = *package->external;

@@ -1,0 +1,38 @@
+// A compiler that builds nodes: one that a variant declares, or the build root's own gcc.
+#pragma once
+
+#include "model/origin.h"
+#include "model/range.h"
+
+enum compiler_family { FAMILY_GCC, FAMILY_CLANG, FAMILY_INTEL, FAMILY_NVHPC, FAMILY_UNKNOWN };
+
+// A struct of zeros is the build root's gcc, of unknown version.
+struct compiler {
+    const char *name;          // as in `%NAME`; NULL for the build root's gcc
+    const char *prefix;        // NULL if the programs are in the build root's PATH
+    const char *cc, *cxx, *fc; // the programs' names; `cxx` and `fc` may be NULL
+    strings system;            // the system names that put the programs in the build root
+    const char *rpm;           // the package that has the run-time libraries on the nodes
+    bool no_rpm;               // `rpm = false`
+    const char *module;        // the site's own module for this compiler, or NULL
+    struct origin origin;
+    // Probed, locked or given. Until then, the family is a guess from the name of `cc`.
+    enum compiler_family family;
+    const char *version; // NULL while unknown
+};
+typedef VECTOR(struct compiler) compiler_list;
+
+const char *compiler_family_name(enum compiler_family family); // "gcc"; NULL for FAMILY_UNKNOWN
+enum compiler_family compiler_family_parse(const char *name);  // or FAMILY_UNKNOWN
+
+// The answer to a recipe's `%FAMILY RANGE`.
+enum compiler_fit { COMPILER_DIFFERS, COMPILER_FITS, COMPILER_MAY_FIT };
+// COMPILER_MAY_FIT means that the answer depends on a family or version that is still unknown.
+enum compiler_fit compiler_fit(const struct compiler *compiler, enum compiler_family family,
+                               version_range range);
+
+// "gcc 12.2.0" for the build root's gcc, and "%new (gcc 15.2.0)" for a declared compiler.
+const char *compiler_text(struct arena *arena, const struct compiler *compiler);
+// What a build gets as CC, given `compiler->cc`: a full path, or a name that PATH finds.
+const char *compiler_program(struct arena *arena, const struct compiler *compiler,
+                             const char *program);
