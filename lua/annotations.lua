@@ -385,6 +385,10 @@ function amend(package) end
 ---@param variant string
 function extends(variant) end
 
+---Shares the packages of another variant, the base, in place of building them again.
+---@param variant string
+function builds_on(variant) end
+
 ---The packages that are wanted.
 ---@param specs Texts
 function stack(specs) end

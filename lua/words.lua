@@ -119,6 +119,7 @@ words.recipe = {
 words.variant = {
   summary = { subject = text },
   extends = { subject = text },
+  builds_on = { subject = text },
   stack = { subject = texts },
   constrain = { subject = texts },
   with = { subject = texts },

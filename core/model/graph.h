@@ -54,7 +54,9 @@ struct node {
     version_range range;
     settings features; // every feature that this version declares, sorted
     VECTOR(struct edge) edges;
-    bool root;                        // the request names this node
+    bool root; // the request names this node
+    // If the base owns this node, the node that it is a copy of, in the base's own graph.
+    const struct node *in_base;
     const struct node *built_against; // the older release that dependents compile against, or NULL
     const char *why_not_newest;       // one line, or NULL
     int epoch;                        // of the RPM

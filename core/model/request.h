@@ -72,6 +72,9 @@ struct locked_version {
 struct request {
     const char *variant; // "generic" without one
     const char *summary;
+    const char *builds_on; // the name of the base, or NULL
+    struct origin builds_on_origin;
+    const struct graph *base; // the base's answer, which resolving takes as fixed; or NULL
     // The oldest CPU to build for, as in "x86-64-v2"; NULL for the architecture's oldest.
     const char *cpu;
     struct target target;

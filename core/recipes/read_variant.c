@@ -150,6 +150,15 @@ static bool read_cpu(struct declaration *declaration, struct request *request)
            REFUSE(declaration, "cpu takes one name that the compiler knows, such as \"x86-64-v2\"");
 }
 
+static bool read_builds_on(struct declaration *declaration, struct request *request)
+{
+    if (request->builds_on && text_equal(request->builds_on_origin.file, declaration->origin.file))
+        return REFUSE(declaration, "a variant can build on only one other");
+    request->builds_on = declaration->subject;
+    request->builds_on_origin = declaration->origin;
+    return true;
+}
+
 bool read_variant_word(struct declaration *declaration, void *context)
 {
     struct request *request = context;
@@ -173,6 +182,8 @@ bool read_variant_word(struct declaration *declaration, void *context)
         return read_network_policy(declaration, &request->network);
     if (text_equal(declaration->word, "accept"))
         return read_acceptance(declaration, request);
+    if (text_equal(declaration->word, "builds_on"))
+        return read_builds_on(declaration, request);
     if (text_equal(declaration->word, "cpu"))
         return read_cpu(declaration, request);
     if (text_equal(declaration->word, "summary"))

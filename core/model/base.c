@@ -1,0 +1,96 @@
+#include "model/base.h"
+
+const char *base_node_id(struct arena *arena, const struct graph *base, const struct node *node)
+{
+    return text_format(arena, "%s/%s", base->request->variant, node->id);
+}
+
+static const struct requested_spec *find_spec(requested_specs specs, const struct node *node,
+                                              bool limiting)
+{
+    FOR_EACH (requested, specs) {
+        bool limits = *requested->spec.range_text || requested->spec.features.count;
+        if (identity_matches(&node->identity, &requested->spec) && (limits || !limiting))
+            return requested;
+    }
+    return NULL;
+}
+
+struct origin base_node_origin(const struct graph *base, const struct node *node)
+{
+    const struct request *request = base->request;
+    const struct requested_spec *requested = find_spec(request->constraints, node, true);
+    if (!requested)
+        requested = find_spec(request->roots, node, true);
+    if (!requested)
+        requested = find_spec(request->roots, node, false);
+    if (requested)
+        return requested->origin;
+    FOR_EACH (dependent, base->nodes)
+        FOR_EACH (edge, (*dependent)->edges)
+            if (edge->node == node)
+                return base_node_origin(base, *dependent);
+    return (struct origin){0};
+}
+
+static bool check_rpm_name(const struct graph *graph, const struct node *node, struct error *error)
+{
+    const struct graph *base = graph->request->base;
+    FOR_EACH (other, base->nodes) {
+        if (node->external || (*other)->external || !text_equal(node->rpm_name, (*other)->rpm_name))
+            continue;
+        const struct package_setting *setting =
+            node->setting->name ? node->setting : (*other)->setting;
+        return origin_error(error, setting->origin,
+                            "%s would be packaged as %s, as %s of the base %s is; give one another "
+                            "name with `package`",
+                            node->id, node->rpm_name, (*other)->id, base->request->variant);
+    }
+    return true;
+}
+
+static bool is_node_of(const struct graph *graph, const struct node *node)
+{
+    return node->index < graph->nodes.count && graph->nodes.items[node->index] == node;
+}
+
+static struct node *copy_node(struct arena *arena, const struct graph *graph,
+                              const struct node *original)
+{
+    struct node *copy = NEW(arena, struct node);
+    *copy = *original;
+    copy->in_base = original;
+    copy->root = false;
+    copy->why_not_newest = NULL;
+    if (graph_find(graph, original->id))
+        copy->id = base_node_id(arena, graph->request->base, original);
+    UNSHARE(arena, copy->edges);
+    return copy;
+}
+
+bool base_merge(struct arena *arena, struct graph *graph, struct error *error)
+{
+    const struct graph *base = graph->request->base;
+    if (!base)
+        return true;
+    // The copies come first, so each keeps the index that it has in the base.
+    node_list nodes = {0};
+    FOR_EACH (original, base->nodes)
+        PUSH(arena, nodes, copy_node(arena, graph, *original));
+    FOR_EACH (own, graph->nodes) {
+        if (!check_rpm_name(graph, *own, error))
+            return false;
+        (*own)->index = nodes.count;
+        PUSH(arena, nodes, *own);
+    }
+    FOR_EACH (each, nodes) {
+        struct node *node = *each;
+        FOR_EACH (edge, node->edges)
+            if (is_node_of(base, edge->node))
+                edge->node = nodes.items[edge->node->index];
+        if (node->in_base && node->built_against)
+            node->built_against = nodes.items[node->built_against->index];
+    }
+    graph->nodes = nodes;
+    return true;
+}

@@ -1,0 +1,15 @@
+// A base is the variant that `builds_on` names. Its answer is fixed, and the stack above it sees
+// copies of its nodes.
+#pragma once
+
+#include "model/graph.h"
+
+// Copies the nodes of graph->request->base to the front of the graph, and turns the graph's edges
+// to those copies. Fails if a node of the graph has the RPM name of a node of the base.
+bool base_merge(struct arena *arena, struct graph *graph, struct error *error);
+// "core/ucx": the id that names a node of the base, even where the stack has a ucx of its own.
+// `node` belongs to the base's own graph.
+const char *base_node_id(struct arena *arena, const struct graph *base, const struct node *node);
+// The line of the base's variant that best explains the node: the spec that limits it, else the
+// spec that asks for it, else the root that needs it. `node` belongs to the base's own graph.
+struct origin base_node_origin(const struct graph *base, const struct node *node);
