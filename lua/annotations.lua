@@ -47,6 +47,7 @@
 
 ---@class Depends: Rule
 ---@field kind ("link"|"dlopen"|"run"|"build")?
+---@field each boolean? the edge goes to every slot that fits
 ---@field opens string? dlopen: the file name that is opened
 ---@field from Texts? dlopen: the files that open it
 ---@field symbols Texts? what the dependency's libraries must define
@@ -269,6 +270,10 @@ function system(name) end
 ---Which part of the version changes when the ABI breaks, and when it grows.
 ---@param fields AbiPromise
 function abi(fields) end
+
+---Dependents need this package built with their own compiler, as for Fortran modules.
+---@param fields { because: string }
+function compiler_bound(fields) end
 
 ---A patch, relative to this file.
 ---@param file string

@@ -51,11 +51,12 @@ words.recipe = {
     subject = text,
     fields = extended(rule, {
       kind = schema.choice { "link", "dlopen", "run", "build" },
-      opens = text, from = texts, symbols = texts, abi = record(abi),
+      each = boolean, opens = text, from = texts, symbols = texts, abi = record(abi),
     }),
   },
   conflicts = { subject = text, fields = record(rule) },
   system = { subject = text, fields = extended(system, { when = text }) },
+  compiler_bound = { fields = record { because = text } },
   abi = { fields = extended(abi, { when = text }) },
   patch = { subject = text, fields = record { when = text, strip = schema.count, fixes = texts } },
   advisory = {

@@ -13,6 +13,15 @@ struct node *graph_find(const struct graph *graph, const char *id)
     return NULL;
 }
 
+node_list graph_find_named(struct arena *arena, const struct graph *graph, const char *name)
+{
+    node_list found = {0};
+    FOR_EACH (node, graph->nodes)
+        if (!(*node)->identity.build_only && identity_is_named(&(*node)->identity, name))
+            PUSH(arena, found, *node);
+    return found;
+}
+
 struct node *graph_find_spec(const struct graph *graph, const struct spec *spec)
 {
     FOR_EACH (node, graph->nodes)
@@ -70,7 +79,8 @@ const char *node_recipe_path(struct arena *arena, const struct node *node, const
 bool node_matches(const struct node *node, const struct spec *spec)
 {
     return identity_matches(&node->identity, spec) && range_contains(spec->range, node->version) &&
-           spec_fits_features(spec, node->features) && spec_fits_target(spec, node->target);
+           spec_fits_features(spec, node->features) && spec_fits_target(spec, node->target) &&
+           spec_compiler_fit(spec, node->compiler) == COMPILER_FITS;
 }
 
 const struct node *node_as_compiled(const struct node *node)
@@ -107,9 +117,14 @@ static node_list reach(struct arena *arena, const struct node *node,
         const struct node *from = next ? found.items[next - 1] : node;
         bool (*follows)(const struct edge *) = next ? further : first;
         FOR_EACH (edge, from->edges) {
-            if ((follows && !follows(edge)) || map_get(&seen, edge->node->id))
+            if ((follows && !follows(edge)) || (next && edge->each))
                 continue;
-            map_put(arena, &seen, edge->node->id, edge->node);
+            // A variant and its base may each have a node with this id.
+            const char *key =
+                text_format(arena, "%s/%s", edge->node->identity.variant, edge->node->id);
+            if (map_get(&seen, key))
+                continue;
+            map_put(arena, &seen, key, edge->node);
             PUSH(arena, found, edge->node);
         }
     }

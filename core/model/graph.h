@@ -8,6 +8,8 @@
 struct edge {
     struct node *node;                 // the dependency
     VECTOR(const struct rule *) rules; // each `depends` on it that applies, in the recipe's order
+    // One of the rules says `each`. The dependent then has such an edge to every slot that fits.
+    bool each;
 };
 
 enum advisory_state {
@@ -74,10 +76,12 @@ struct graph {
 };
 
 struct node *graph_find(const struct graph *graph, const char *id); // or NULL
-// The shipped node that a spec is about, whatever range or features the spec asks for; or NULL.
+// The shipped nodes that a name or an id means. A bare name means every node of the package.
+node_list graph_find_named(struct arena *arena, const struct graph *graph, const char *name);
+// The first shipped node that a spec is about, whatever range or features it asks for; or NULL.
 struct node *graph_find_spec(const struct graph *graph, const struct spec *spec);
 // Whether the node fits a spec or a `when`: its name, if it has one, its range, its features and
-// its tests of the target.
+// its tests of the target and the compiler. A test of a compiler that is still unknown fails.
 bool node_matches(const struct node *node, const struct spec *spec);
 
 bool node_is_unbound(const struct node *node); // an external of unknown version
@@ -94,7 +98,8 @@ const struct node *node_as_compiled(const struct node *node);
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind);
 bool edge_at_run_time(const struct edge *edge); // true for any kind but "build"
 
-// What a node's build can see: its dependencies, then what they need at run time, each once.
+// What a node's build can see: its dependencies, then what they need at run time, each once. The
+// `each` edges of dependencies are not followed, here and in node_libraries.
 node_list node_closure(struct arena *arena, const struct node *node);
 // The nodes that it may link to or open: those reached along "link" and "dlopen" edges alone.
 node_list node_libraries(struct arena *arena, const struct node *node);

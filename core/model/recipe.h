@@ -47,6 +47,7 @@ struct rule {
     struct origin origin;
     // The rest is for `depends`.
     enum edge_kind kind;
+    bool each;         // the edge goes to every slot that fits
     const char *opens; // dlopen: the file name that is opened
     strings from;      // dlopen: the files that open it
     strings symbols;   // what the dependency's libraries must define
@@ -207,6 +208,8 @@ struct recipe {
     VECTOR(struct subpackage_rule) subpackages;
     VECTOR(struct system_file) system_files;
     const struct external_probe_rule *installed;
+    // Why dependents need this package built with their own compiler; NULL if they do not.
+    const char *compiler_bound;
     strings drivers; // sonames that come with a device driver, and that no RPM may require
     VECTOR(struct waiver) waivers;
     VECTOR(struct plugins) plugins;

@@ -15,6 +15,8 @@ struct parser {
     version_range finished; // the union of the alternatives before the last "||"
     bool has_bound;         // the alternative being read has at least one bound
     strings range_words;
+    struct compiler_test *test; // once this is set, bounds are about the compiler
+    version_range own_range;    // the package's range, while the compiler's is being read
 };
 
 static size_t name_length(const char *text)
@@ -77,7 +79,7 @@ static bool read_bound(struct parser *parser)
     while (!take(parser, *relation))
         relation++;
     skip_separators(parser);
-    char *word = (char *)take_span(parser, strcspn(parser->at, " ,\t\r\n|+<>=!\xC2"));
+    char *word = (char *)take_span(parser, strcspn(parser->at, " ,\t\r\n|+<>=!%\xC2"));
     while (text_ends(word, ".x") || text_ends(word, ".*"))
         word[strlen(word) - 2] = '\0';
     const char *version = version_parse(arena, word);
@@ -117,6 +119,61 @@ static bool end_alternative(struct parser *parser)
                            : parser->spec->range;
     parser->spec->range = range_any();
     parser->has_bound = false;
+    return true;
+}
+
+// Ends the bounds that were read so far. With none, `spec->range` stays any version.
+static bool end_range(struct parser *parser, const char **text)
+{
+    *text = strings_join(parser->arena, parser->range_words, " ");
+    if (!parser->range_words.count)
+        return true;
+    if (!end_alternative(parser))
+        return false;
+    parser->spec->range = parser->finished;
+    parser->finished = (version_range){0};
+    parser->range_words = (strings){0};
+    return true;
+}
+
+static bool read_slot(struct parser *parser)
+{
+    const char *slot = take_span(parser, strcspn(parser->at, " ,\t\r\n+%\xC2"));
+    if (!isdigit((unsigned char)*slot) || slot[strspn(slot, "0123456789.")] ||
+        text_ends(slot, ".") || strstr(slot, "..") || strlen(slot) > LONGEST_NAME)
+        return refuse(parser, "a slot is a series of versions, as in 'NAME:5' or 'NAME:4.1'; put "
+                              "a space before a range or a feature");
+    parser->spec->slot = slot;
+    return true;
+}
+
+static bool read_compiler(struct parser *parser)
+{
+    if (parser->spec->compiler)
+        return refuse(parser, "a spec has one compiler; for both, write the spec twice");
+    parser->spec->compiler = take_span(parser, name_length(parser->at));
+    if (!name_is_valid(parser->spec->compiler))
+        return refuse(parser, "'%' goes right before a compiler's name, as in %intel");
+    if (*parser->at && strchr("@<>=!.", *parser->at))
+        return refuse(parser, "here '%' takes the name of a compiler that the variant declares, "
+                              "and no version");
+    return true;
+}
+
+static bool read_compiler_test(struct parser *parser)
+{
+    if (parser->test)
+        return refuse(parser, "'%' can stand once; for 'either', declare it twice");
+    const char *family = take_span(parser, name_length(parser->at));
+    parser->spec->compiler_test = parser->test = NEW(parser->arena, struct compiler_test);
+    parser->test->family = compiler_family_parse(family);
+    if (parser->test->family == FAMILY_UNKNOWN || *parser->at == '@')
+        return refuse(parser, "in a recipe, '%' takes gcc, clang, intel or nvhpc, and then a "
+                              "range if any, as in %gcc>=15");
+    if (!end_range(parser, &parser->spec->range_text))
+        return false;
+    parser->own_range = parser->spec->range;
+    parser->spec->range = range_any();
     return true;
 }
 
@@ -190,8 +247,10 @@ static bool read_item(struct parser *parser)
         return refuse_spack_spelling(parser);
     if (first == '^')
         return refuse(parser, "write a dependency as a spec of its own, without Spack's '^'");
-    if (first == ':' || first == '%')
-        return refuse(parser, "':' and '%' are reserved, and mean nothing yet");
+    if (first == ':')
+        return refuse(parser, "a slot goes right after a package's name, as in 'NAME:5'");
+    if (take(parser, "%"))
+        return parser->spec->name ? read_compiler(parser) : read_compiler_test(parser);
     if (take(parser, "arch="))
         return read_test(parser, &parser->spec->arch);
     if (take(parser, "os="))
@@ -219,16 +278,18 @@ static bool parse(struct arena *arena, const char *text, bool named, struct spec
                           "a spec starts with a package's name, as in 'NAME >=1.9 +FEATURE'");
         if (*parser.at == '.')
             return refuse(&parser, "put a space between the name and the version");
+        if (take(&parser, ":") && !read_slot(&parser))
+            return false;
     }
     for (skip_separators(&parser); *parser.at; skip_separators(&parser))
         if (!read_item(&parser))
             return false;
-    if (!parser.range_words.count)
-        return true;
-    if (!end_alternative(&parser))
+    if (!end_range(&parser, parser.test ? &parser.test->range_text : &out->range_text))
         return false;
-    out->range = parser.finished;
-    out->range_text = strings_join(arena, parser.range_words, " ");
+    if (parser.test) {
+        parser.test->range = out->range;
+        out->range = parser.own_range;
+    }
     return true;
 }
 
@@ -242,6 +303,15 @@ bool when_parse(struct arena *arena, const char *text, struct spec *out, struct 
     return parse(arena, text, false, out, error);
 }
 
+bool id_parse(struct arena *arena, const char *text, struct spec *out, struct error *error)
+{
+    if (!spec_parse(arena, text, out, error))
+        return false;
+    return (!*out->range_text && !out->features.count) ||
+           error_set(error, ERROR_INPUT, "'%s' can have no range or feature here; write '%s'", text,
+                     spec_id(arena, out));
+}
+
 struct spec spec_any(const char *name)
 {
     return (struct spec){.name = name, .range = range_any(), .range_text = ""};
@@ -252,6 +322,8 @@ const char *spec_text(struct arena *arena, const struct spec *spec)
     struct buffer text = {.arena = arena};
     if (spec->name)
         buffer_add(&text, " %s", spec->name);
+    if (spec->slot)
+        buffer_add(&text, ":%s", spec->slot);
     if (*spec->range_text)
         buffer_add(&text, " %s", spec->range_text);
     FOR_EACH (feature, spec->features)
@@ -260,7 +332,39 @@ const char *spec_text(struct arena *arena, const struct spec *spec)
         buffer_add(&text, " arch=%s", spec->arch);
     if (spec->os)
         buffer_add(&text, " os=%s", spec->os);
+    if (spec->compiler)
+        buffer_add(&text, " %%%s", spec->compiler);
+    const struct compiler_test *test = spec->compiler_test;
+    if (test)
+        buffer_add(&text, " %%%s%s%s", compiler_family_name(test->family),
+                   isdigit((unsigned char)*test->range_text) ? "=" : "", test->range_text);
     return text.length ? text.data + 1 : "";
+}
+
+const char *spec_id(struct arena *arena, const struct spec *spec)
+{
+    if (spec_is_bare(spec))
+        return spec->name;
+    return text_format(arena, "%s%s%s%s%s", spec->name, spec->slot ? ":" : "",
+                       spec->slot ? spec->slot : "", spec->compiler ? "%" : "",
+                       spec->compiler ? spec->compiler : "");
+}
+
+bool spec_is_bare(const struct spec *spec)
+{
+    return !spec->slot && !spec->compiler;
+}
+
+bool spec_same_id(const struct spec *left, const struct spec *right)
+{
+    return text_equal(left->name, right->name) && text_equal(left->slot, right->slot) &&
+           text_equal(left->compiler, right->compiler);
+}
+
+enum compiler_fit spec_compiler_fit(const struct spec *spec, const struct compiler *compiler)
+{
+    const struct compiler_test *test = spec->compiler_test;
+    return test ? compiler_fit(compiler, test->family, test->range) : COMPILER_FITS;
 }
 
 bool spec_fits_target(const struct spec *spec, const struct target *target)

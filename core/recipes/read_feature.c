@@ -71,6 +71,11 @@ bool read_feature(struct declaration *declaration, struct recipe *recipe)
                       "a feature's `when` picks releases; to tie features together, write: depends "
                       "\"%s +OTHER\" { when = \"+%s\" }",
                       recipe->name, feature.name);
+    if (feature.when.compiler_test)
+        return REFUSE(declaration,
+                      "a feature's `when` picks releases; to rule out a compiler, write: conflicts "
+                      "\"%%FAMILY\" { when = \"+%s\" }",
+                      feature.name);
     fill_feature(declaration, recipe->layer, &feature);
     FOR_EACH (earlier, recipe->features) {
         if (text_equal(earlier->name, feature.name) &&

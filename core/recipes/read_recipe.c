@@ -3,6 +3,8 @@
 #include "recipes/read.h"
 #include "util/path.h"
 
+#include <string.h>
+
 bool read_when(struct declaration *declaration, struct recipe *recipe, struct spec *when)
 {
     const char *text = field_text(declaration, "when");
@@ -20,6 +22,27 @@ static struct abi abi_fields(const struct declaration *declaration)
                         field_number(declaration, "grows", 0), spec_any(NULL), declaration->origin};
 }
 
+// A subject that starts with '%' tests the recipe's own node, and so has no name.
+static bool read_rule_subject(struct declaration *declaration, const struct recipe *recipe,
+                              struct spec *spec)
+{
+    const char *text = text_trim(declaration->arena, declaration->subject);
+    if (*text == '%' && text_equal(declaration->word, "conflicts")) {
+        if (!when_parse(declaration->arena, text, spec, declaration->error))
+            return REFUSE(declaration, "%s", declaration->error->text);
+        spec->name = recipe->name;
+        return (!spec->arch && !spec->os) || REFUSE(declaration, "arch= and os= belong in `when`");
+    }
+    if (strchr(text, '%'))
+        return REFUSE(declaration, "a recipe can test only its own compiler: write when = "
+                                   "\"%%gcc>=15\", or conflicts \"%%gcc>=15\"");
+    if (!declared_spec(declaration, text, spec))
+        return false;
+    return !spec->slot ||
+           REFUSE(declaration, "only a variant makes slots; write the range, '%s %s'", spec->name,
+                  spec->slot);
+}
+
 static bool read_rule(struct declaration *declaration, struct recipe *recipe, rule_list *rules)
 {
     struct rule rule = {
@@ -28,6 +51,7 @@ static bool read_rule(struct declaration *declaration, struct recipe *recipe, ru
         .inferred = field_true(declaration, "inferred"),
         .origin = declaration->origin,
         .kind = (enum edge_kind)(field_number(declaration, "kind", 1) - 1),
+        .each = field_true(declaration, "each"),
         .opens = field_text(declaration, "opens"),
         .from = field_texts(declaration, "from"),
         .symbols = field_texts(declaration, "symbols"),
@@ -35,7 +59,7 @@ static bool read_rule(struct declaration *declaration, struct recipe *recipe, ru
     struct declaration abi;
     if (field_nested(declaration, "abi", 0, &abi))
         rule.abi = abi_fields(&abi);
-    if (!declared_spec(declaration, declaration->subject, &rule.spec) ||
+    if (!read_rule_subject(declaration, recipe, &rule.spec) ||
         !read_when(declaration, recipe, &rule.when))
         return false;
     if ((rule.opens || rule.from.count) && rule.kind != EDGE_DLOPEN)
@@ -193,6 +217,13 @@ static bool read_driver(struct declaration *declaration, struct recipe *recipe)
     return true;
 }
 
+static bool read_compiler_bound(struct declaration *declaration, struct recipe *recipe)
+{
+    recipe->compiler_bound = field_text(declaration, "because");
+    return recipe->compiler_bound ||
+           REFUSE(declaration, "compiler_bound needs a reason: write { because = \"...\" }");
+}
+
 static bool read_waiver(struct declaration *declaration, struct recipe *recipe)
 {
     struct waiver waiver = {
@@ -260,6 +291,7 @@ bool read_recipe_word(struct declaration *declaration, void *context)
         {"subpackage", read_subpackage},
         {"installed", read_installed},
         {"driver", read_driver},
+        {"compiler_bound", read_compiler_bound},
         {"waive", read_waiver},
         {"plugins", read_plugins},
         {"smoke_test", read_smoke_test},

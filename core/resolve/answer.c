@@ -24,7 +24,8 @@ static struct node *node_of(struct arena *arena, const struct problem *problem,
 {
     size_t value = package->variable->value;
     struct node *node = NEW(arena, struct node);
-    node->identity = (struct identity){.package = package->recipe->name};
+    node->identity =
+        (struct identity){.package = package->recipe->name, .variant = problem->request->variant};
     node->id = identity_id(arena, &node->identity);
     node->recipe = package->recipe;
     node->version = text_copy(arena, package_version(package, value));

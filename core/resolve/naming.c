@@ -43,15 +43,14 @@ static struct layout layout_at(struct arena *arena, const struct node *node, con
                            .implicit = system};
 }
 
-static void name_built(struct arena *arena, const struct request *request, struct node *node)
+static void name_built(struct arena *arena, struct node *node)
 {
     const struct package_setting *setting = node->setting;
     const struct identity *identity = &node->identity;
-    node->rpm_name = identity_rpm_name(arena, identity, request->variant, setting->name);
-    node->layout =
-        layout_at(arena, node, identity_prefix(arena, identity, request->variant, setting->prefix));
+    node->rpm_name = identity_rpm_name(arena, identity, setting->name);
+    node->layout = layout_at(arena, node, identity_prefix(arena, identity, setting->prefix));
     if (!node->layout.implicit)
-        node->module_name = identity_module_name(arena, identity, request->variant);
+        node->module_name = identity_module_name(arena, identity);
     node->epoch = setting->epoch;
     node->replaces_system =
         !identity->flavour.count &&
@@ -88,7 +87,7 @@ bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
                 node->layout.prefix = node->external->prefix;
             continue;
         }
-        name_built(arena, graph->request, node);
+        name_built(arena, node);
         if (!claim_name(scratch, &taken, graph, node, error))
             return false;
     }

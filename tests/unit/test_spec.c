@@ -78,19 +78,14 @@ static void specs_read_as_people_type_them(void **state)
 static void refusals_name_the_way_out(void **state)
 {
     static const char *const cases[][2] = {
-        {"x@4.1", "'x 4.1'"},
-        {"x@4.1:4.3+a~b", "'x >=4.1 <=4.3 +a -b'"},
-        {"x ^y", "of its own"},
-        {"x cuda", "+cuda"},
-        {"x-4.1", "put a space"},
-        {"x 1.9, 1.10", "'||'"},
-        {"x 1 ||", "each side"},
-        {"x >=", "needs a version"},
-        {"x +a -a", "both on and off"},
-        {"x 1 - 2", ">=1.9 <2"},
-        {"x %gcc", "reserved"},
-        {"x os=el9", "`when`"},
-        {"", "name"},
+        {"x@4.1", "'x 4.1'"},           {"x@4.1:4.3+a~b", "'x >=4.1 <=4.3 +a -b'"},
+        {"x ^y", "of its own"},         {"x cuda", "+cuda"},
+        {"x-4.1", "put a space"},       {"x 1.9, 1.10", "'||'"},
+        {"x 1 ||", "each side"},        {"x >=", "needs a version"},
+        {"x +a -a", "both on and off"}, {"x 1 - 2", ">=1.9 <2"},
+        {"x %gcc@11", "no version"},    {"x %a %b", "one compiler"},
+        {"x :5", "right after"},        {"x:new", "series"},
+        {"x os=el9", "`when`"},         {"", "name"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO_ERROR struct error error = {0};
