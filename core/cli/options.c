@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_JOBS = 4096, LARGEST_COUNT = 999999 };
+
 enum value_kind { FLAG, TEXT, CHOICE, COUNT, LIST, NAMES };
 
 struct option {
@@ -87,6 +89,21 @@ static const struct option table[] = {
      "go on from this repository, which was published last"},
     {"--sign", "KEY", TEXT, AT(publish.sign), OPTIONS_PUBLISH,
      "sign packages and metadata with this GnuPG key"},
+    {"--passphrase-file", "FILE", TEXT, AT(publish.passphrase_file), OPTIONS_PUBLISH,
+     "the key's passphrase is this file's first line"},
+    {"--only", "NAME", NAMES, AT(operation.only), OPTIONS_PROMOTE,
+     "promote only this package and what it needs"},
+    {"--at", "N", COUNT, AT(operation.at), OPTIONS_PROMOTE,
+     "take this publication of FROM (default: the last)"},
+    {"--keep", "N", COUNT, AT(operation.keep), OPTIONS_PRUNE, "keep the last N publications"},
+    {"--older-than", "AGE", TEXT, AT(older_than), OPTIONS_PRUNE,
+     "keep the publications in use within this time, as in 90d"},
+    {"--dry-run", NULL, FLAG, AT(operation.dry_run), OPTIONS_PROMOTE | OPTIONS_PRUNE,
+     "only tell what would change"},
+    {"--key", "KEY", TEXT, AT(operation.key), OPTIONS_KEY, "the GnuPG key to sign with"},
+    {"--passphrase-file", "FILE", TEXT, AT(operation.passphrase_file), OPTIONS_KEY,
+     "the key's passphrase is this file's first line"},
+    {"--format", "text|markdown", CHOICE, AT(format), OPTIONS_DIFF, "how to show the changes"},
     {"--repository", "DIR|URL", LIST, AT(repositories), OPTIONS_CHECK,
      "another repository that every node class has enabled"},
     {"--provider", "RPM|NAME=PREFIX", LIST, AT(providers), OPTIONS_CHECK,
@@ -119,9 +136,10 @@ static bool store(struct arena *arena, const struct option *option, const char *
         char *end;
         long count = strtol(value, &end, 10);
         *(int *)field = (int)count;
-        return (!*end && count >= 1 && count <= 4096) ||
-               error_set(error, ERROR_INPUT, "%s takes a number from 1 to 4096, not '%s'",
-                         option->name, value);
+        long most = text_equal(option->name, "-j") ? MOST_JOBS : LARGEST_COUNT;
+        return (!*end && count >= 1 && count <= most) ||
+               error_set(error, ERROR_INPUT, "%s takes a number from 1 to %ld, not '%s'",
+                         option->name, most, value);
     }
     if (option->kind == CHOICE && !strings_have(text_split(arena, option->value, "|"), value))
         return error_set(error, ERROR_INPUT, "%s takes %s, not '%s'", option->name,
@@ -182,6 +200,7 @@ bool options_parse(struct arena *arena, const char *command, unsigned groups, st
         if (!text_starts(name, "--") && !text_equal(name, "-j") &&
             (*name != '-' || options->words.count)) {
             add_word(arena, &options->words, argument);
+            PUSH(arena, options->paths, argument);
             continue;
         }
         const struct option *option = find(arena, command, groups, name, error);
@@ -232,4 +251,56 @@ strings options_arguments(struct arena *arena, const struct options *options, co
         }
     }
     return arguments;
+}
+
+struct unit {
+    const char *spellings;
+    double factor;
+};
+
+static const struct unit ages[] = {
+    {"s", 1}, {"min", 60}, {"h hour hours", 3600}, {"d day days", 86400}, {"w week weeks", 604800},
+    {0}};
+static const struct unit sizes[] = {{"b", 1},
+                                    {"k kb kib", 0x1p10},
+                                    {"m mb mib", 0x1p20},
+                                    {"g gb gib", 0x1p30},
+                                    {"t tb tib", 0x1p40},
+                                    {0}};
+
+// Reads a number with a unit. The amount is -1 if `text` is NULL. Only 0 may have no unit.
+static bool read_amount(struct arena *arena, const char *text, const struct unit *units,
+                        double *amount)
+{
+    char *end;
+    *amount = text ? strtod(text, &end) : -1;
+    if (!text)
+        return true;
+    if (!isdigit((unsigned char)*text))
+        return false;
+    char *name = text_trim(arena, end);
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    for (; units->spellings; units++) {
+        if (strings_have(text_split(arena, units->spellings, " "), name)) {
+            *amount *= units->factor;
+            return true;
+        }
+    }
+    return !*name && *amount == 0;
+}
+
+bool options_read_age(struct arena *arena, const char *text, double *seconds, struct error *error)
+{
+    return read_amount(arena, text, ages, seconds) ||
+           error_set(error, ERROR_INPUT,
+                     "--older-than takes a number with s, min, h, d or w, as in 30d, not '%s'",
+                     text);
+}
+
+bool options_read_size(struct arena *arena, const char *text, double *bytes, struct error *error)
+{
+    return read_amount(arena, text, sizes, bytes) ||
+           error_set(error, ERROR_INPUT,
+                     "--max-size takes a number with K, M, G or T, as in 50G, not '%s'", text);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/selection.h"
+#include "operations/operation_options.h"
 #include "test/test_stack.h"
 
 enum option_group {
@@ -23,11 +24,16 @@ enum option_group {
     OPTIONS_GC = 1 << 15,
     OPTIONS_DRY_RUN = 1 << 16,
     OPTIONS_TEST = 1 << 17,
+    OPTIONS_KEY = 1 << 24,
+    OPTIONS_PROMOTE = 1 << 25,
+    OPTIONS_PRUNE = 1 << 26,
+    OPTIONS_DIFF = 1 << 27,
     OPTIONS_RESOLVE = OPTIONS_CATALOG | OPTIONS_REQUEST,
 };
 
 struct options {
     strings words; // what is not an option; a range or feature is joined to the word before it
+    strings paths; // the same as they were typed, for a command that takes folders
     bool help, json, print_missing, dry_run, downloads;
     const char *format, *name, *older_than, *max_size;
     strings providers, repositories;
@@ -40,6 +46,7 @@ struct options {
     struct publish_options publish;
     struct matrix_options matrix;
     struct test_options test;
+    struct operation_options operation;
 };
 
 bool options_parse(struct arena *arena, const char *command, unsigned groups, strings arguments,
@@ -47,3 +54,6 @@ bool options_parse(struct arena *arena, const char *command, unsigned groups, st
 const char *options_help(struct arena *arena, unsigned groups);
 // Turns options back into arguments. `names` lists the wanted options, with spaces between.
 strings options_arguments(struct arena *arena, const struct options *options, const char *names);
+// Read a number with a unit, as seconds or bytes. The result is -1 if `text` is NULL.
+bool options_read_age(struct arena *arena, const char *text, double *seconds, struct error *error);
+bool options_read_size(struct arena *arena, const char *text, double *bytes, struct error *error);

@@ -33,7 +33,8 @@ bool candidate_repo_read(struct rpm_pool *rpm_pool, const char *folder, const st
     FOR_EACH (package, record->packages)
         FOR_EACH (file, package->files)
             if (package->current && !text_ends(*file, ".src.rpm"))
-                PUSH(arena, paths, path_join(arena, folder, record_place(arena, *file)));
+                PUSH(arena, paths,
+                     path_join(arena, folder, record_rpm_place(arena, record, *file)));
     *candidate = (struct candidate_repo){.repo = rpm_pool_repository(rpm_pool, folder, error)};
     if (!candidate->repo || !rpm_headers_read(arena, paths, &candidate->current, error))
         return false;

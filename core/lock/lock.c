@@ -67,6 +67,12 @@ const char *lock_public_text(struct arena *arena, const struct lock *lock)
     return json_render(arena, copy);
 }
 
+bool lock_check_writable(const struct lock *lock, struct error *error)
+{
+    return !lock->path || json_equal(lock->root, lock->saved) ||
+           lock_file_check_writable(lock->path, lock->root, error);
+}
+
 bool lock_check_variant(const struct lock *lock, struct error *error)
 {
     return lock_file_check_variant(lock->path, lock->owner, json_text(lock->root, "variant"),

@@ -48,6 +48,8 @@ const char *lock_text(struct arena *arena, const struct lock *lock);
 const char *lock_public_text(struct arena *arena, const struct lock *lock);
 // Fails if the file is another variant's lock, as lock_write would.
 bool lock_check_variant(const struct lock *lock, struct error *error);
+// Fails if the lock has changes, and lock_write could not write them.
+bool lock_check_writable(const struct lock *lock, struct error *error);
 const char *lock_path(const struct lock *lock);      // NULL if the lock has no file
 strings lock_other_targets(const struct lock *lock); // each as DIST-ARCH
 

@@ -232,15 +232,26 @@ bool lock_file_check_variant(const char *path, const char *owner, const char *va
                      path, owner, variant);
 }
 
-bool lock_file_update(const char *path, json_t *before, json_t *after, struct error *error)
+static const char *real_path(struct arena *arena, const char *path)
 {
-    AUTO_ARENA struct arena *arena = arena_new();
     char *linked = realpath(path, NULL);
     const char *real = text_copy(arena, linked ? linked : path);
     free(linked);
-    const char *top = path_parent(arena, real);
-    while (!path_exists(top))
-        top = path_parent(arena, top);
+    return real;
+}
+
+static const char *nearest_existing_folder(struct arena *arena, const char *path)
+{
+    const char *folder = path_parent(arena, path);
+    while (!path_exists(folder))
+        folder = path_parent(arena, folder);
+    return folder;
+}
+
+bool lock_file_update(const char *path, json_t *before, json_t *after, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    const char *real = real_path(arena, path), *top = nearest_existing_folder(arena, real);
     if (!folder_create(path_parent(arena, real), error))
         return false;
     // Locking the folder leaves no stray file in the user's repository. Where a file system
@@ -260,4 +271,22 @@ bool lock_file_update(const char *path, json_t *before, json_t *after, struct er
         return false;
     hand_to_project(arena, real, top);
     return true;
+}
+
+bool lock_file_check_writable(const char *path, const json_t *content, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    const char *folder = nearest_existing_folder(arena, real_path(arena, path));
+    char *trial = path_join(arena, folder, ".draft-XXXXXX");
+    AUTO_FD int fd = mkostemp(trial, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(trial);
+    const char *text = json_render(arena, content);
+    if (fd >= 0 && fd_write_all(fd, text, strlen(text)))
+        return true;
+    error_errno(error, "cannot write the lock %s", path);
+    return error_set(error, ERROR_FAILED,
+                     "%s\nThe repository stays as it was. Way out: make %s writable, or name "
+                     "another file with --lock",
+                     error->text, folder);
 }

@@ -13,3 +13,5 @@ bool lock_file_update(const char *path, json_t *before, json_t *after, struct er
 // `owner` is the variant that the file names, or NULL.
 bool lock_file_check_variant(const char *path, const char *owner, const char *variant,
                              struct error *error);
+// Tries whether a file of this content can be written at the path. The trial leaves nothing behind.
+bool lock_file_check_writable(const char *path, const json_t *content, struct error *error);

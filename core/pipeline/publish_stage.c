@@ -5,13 +5,12 @@
 #include "pipeline/recipe_folders.h"
 #include "repository/gate/gate.h"
 #include "repository/index.h"
+#include "repository/later_advisories.h"
 #include "repository/new_release.h"
 #include "repository/overtaking.h"
 #include "repository/package_selection.h"
 #include "repository/release_number.h"
-#include "repository/repo_file.h"
 #include "repository/sbom.h"
-#include "repository/signing.h"
 #include "repository/switch.h"
 #include "rpm/rpmbuild.h"
 #include "util/file.h"
@@ -89,15 +88,17 @@ static bool check_signer(const struct publish_stage *publishing, struct error *e
     const struct repository *repository = &publishing->repository;
     const char *signer = repository->record->signer;
     bool is_own = repository->record == &repository->own.record;
-    return publishing->signer || !signer ||
+    return publishing->key || !signer ||
            error_set(error, ERROR_INPUT,
-                     "%s is signed, and nodes would refuse unsigned additions; add --sign %s",
+                     "%s is signed, and nodes would refuse unsigned additions; add --sign %s. To "
+                     "keep the key off this host, build into an unsigned repository, and `hpcbuild "
+                     "promote --key` from there",
                      is_own ? repository->shown : "the --previous repository", signer);
 }
 
 static bool check_foreign_signature(struct publish_stage *publishing, struct error *error)
 {
-    return publishing->signer || !repository_is_signed_elsewhere(&publishing->repository) ||
+    return publishing->key || !repository_is_signed_elsewhere(&publishing->repository) ||
            error_set(
                error, ERROR_FAILED,
                "someone else has signed the index of %s, and a new index would not match that "
@@ -206,9 +207,13 @@ static bool prepare(struct publish_stage *publishing, stack_plans plans, struct 
     const struct publish_options *options = publishing->options;
     struct repository *repository = &publishing->repository;
     if (options->sign) {
-        publishing->signer =
-            signing_find_key(project->arena, options->sign, project->target.dist, error);
-        if (!publishing->signer)
+        const struct signing_request request = {
+            .name = options->sign,
+            .shown = text_format(project->arena, "--sign %s", options->sign),
+            .passphrase_file = options->passphrase_file,
+            .dist = project->target.dist};
+        publishing->key = signing_find_key(project->arena, &request, error);
+        if (!publishing->key)
             return false;
     }
     if (options->previous &&
@@ -224,7 +229,7 @@ static bool prepare(struct publish_stage *publishing, stack_plans plans, struct 
         return false;
     publishing->publications_seen = repository->record->publications.count;
     return !changing_names(publishing).count ||
-           (lock_check_variant(project->lock, error) &&
+           (lock_check_variant(project->lock, error) && lock_check_writable(project->lock, error) &&
             check_foreign_signature(publishing, error) && foresee(publishing, error));
 }
 
@@ -351,6 +356,16 @@ static void report_notes(const struct publish_stage *publishing, strings notes)
                         publishing->report.distro_sync);
 }
 
+static void record_releases_in_lock(const struct publish_stage *publishing,
+                                    const struct record *record)
+{
+    const struct project *project = publishing->project;
+    FOR_EACH (package, publishing->selected) {
+        const struct record_entry *entry = record_current(record, (*package)->name);
+        lock_record_release(project->lock, entry->name, release_for_lock(project->arena, entry));
+    }
+}
+
 static bool gate_and_switch(struct publish_stage *publishing, struct publication *publication,
                             struct error *error)
 {
@@ -364,38 +379,45 @@ static bool gate_and_switch(struct publish_stage *publishing, struct publication
     FOR_EACH (folder, recipes)
         *folder = sbom_public_address(project->arena, *folder);
     add_sbom_components(publishing, &publication->record, recipes);
-    if (!switch_repository(publication, recipes, error))
+    record_releases_in_lock(publishing, &publication->record);
+    if (!lock_check_writable(project->lock, error) ||
+        !switch_repository(publication, recipes, error))
         return false;
     report_notes(publishing, publication->notes);
     return true;
 }
 
-// Writes the public key, the SBOM, the .repo file and the copy of the lock.
-static bool write_extra_files(struct publish_stage *publishing, struct error *error)
+static bool write_extra_files(const struct publish_stage *publishing,
+                              const struct publication *publication, struct error *error)
 {
-    struct repository *repository = &publishing->repository;
+    const struct repository *repository = &publishing->repository;
     struct arena *arena = repository->arena;
-    const char *start = path_join(arena, repository->folder, repository->variant);
-    const char *sbom = text_format(arena, "%s.cdx.json", start), *signer = publishing->signer;
-    if (signer && !signing_export(arena, signer, text_format(arena, "%s.asc", start), error))
-        return false;
-    if ((publishing->changed || !sbom_is_of(&publishing->record, sbom)) &&
-        !(repository_load_current(repository, error) &&
-          sbom_write(arena, &publishing->record, sbom, error)))
-        return false;
-    return repo_file_write(repository, signer, error) &&
-           file_update(text_format(arena, "%s.lock", start),
-                       lock_public_text(arena, publishing->project->lock), error);
+    const char *lock_copy =
+        text_format(arena, "%s/%s.lock", repository->folder, repository->variant);
+    return switch_write_extras(publication, publishing->changed, error) &&
+           file_update(lock_copy, lock_public_text(arena, publishing->project->lock), error);
 }
 
 static bool write_lock(const struct publish_stage *publishing, struct error *error)
 {
-    const struct project *project = publishing->project;
-    FOR_EACH (package, publishing->selected) {
-        const struct record_entry *entry = record_current(&publishing->record, (*package)->name);
-        lock_record_release(project->lock, entry->name, release_for_lock(project->arena, entry));
-    }
-    return project_write_lock(project, error);
+    record_releases_in_lock(publishing, &publishing->record);
+    if (project_write_lock(publishing->project, error))
+        return true;
+    return publishing->changed && error_set(error, error->kind,
+                                            "%s\n%s is published all the same. Mend that, and run "
+                                            "the command again to write the lock",
+                                            error->text, publishing->repository.shown);
+}
+
+static bool note_later_advisories(const struct publish_stage *publishing,
+                                  struct publication *publication, struct error *error)
+{
+    FOR_EACH (plan, publishing->described)
+        FOR_EACH (node, plan->planned->plan.graph->nodes)
+            if (!(*node)->external && !(*node)->identity.build_only &&
+                !later_advisories_note(publication, *node, &publishing->project->variant, error))
+                return false;
+    return true;
 }
 
 static bool commit(struct publish_stage *publishing, const struct run_options *run,
@@ -405,19 +427,21 @@ static bool commit(struct publish_stage *publishing, const struct run_options *r
     if (!decide(publishing, error))
         return false;
     struct publication publication = publication_begin(repository);
-    publication.record.signer = publishing->signer;
+    publication_set_key(&publication, publishing->key);
     // A new index must not list a damaged RPM. An idle run checks only sizes, to stay quick.
     bool thorough = changing_names(publishing).count || switch_is_needed(&publication);
     if (!publication_find_files(&publication, thorough, error) ||
         !add_packages(publishing, &publication, run, error) ||
-        !settle(publishing, &publication, error))
+        !settle(publishing, &publication, error) ||
+        !note_later_advisories(publishing, &publication, error))
         return false;
     publishing->changed = switch_is_needed(&publication);
-    if (publishing->changed && !gate_and_switch(publishing, &publication, error))
+    if (publishing->changed ? !gate_and_switch(publishing, &publication, error)
+                            : !switch_note_advisories(&publication, error))
         return false;
     publishing->record = publication.record;
     overtaking_note_run(repository, selected_names(publishing), publishing->started_ms);
-    return write_lock(publishing, error) && write_extra_files(publishing, error);
+    return write_lock(publishing, error) && write_extra_files(publishing, &publication, error);
 }
 
 static void keep_plans(struct publish_stage *publishing, stack_plans plans)

@@ -5,13 +5,14 @@
 #include "pipeline/published_repository.h"
 #include "pipeline/run_stage.h"
 #include "pipeline/stack_packages.h"
+#include "repository/signing.h"
 
 struct publish_stage {
     const struct project *project;
     const struct publish_options *options;
     struct repository repository;
-    const char *signer;       // the fingerprint of --sign's key, or NULL
-    long long started_ms;     // when the command began, on the clock of record_now_ms
+    const struct signing_key *key; // NULL without --sign
+    long long started_ms;          // when the command began, on the clock of record_now_ms
     size_t publications_seen; // how many the repository had before the builds; until then, SIZE_MAX
     described_plans described;
     struct stack_packages packages;

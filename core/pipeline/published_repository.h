@@ -9,9 +9,10 @@ struct publish_options {
     const char *out;      // NULL for DEFAULT_OUT
     const char *previous; // the repository as last published, if that is elsewhere
     const char *sign;     // a GnuPG key
-    strings drop;         // the names of source packages
-    int keep;             // publications whose files stay; 0 keeps all
-    bool in_matrix;       // other repositories get the same --drop and --previous
+    const char *passphrase_file;
+    strings drop;   // the names of source packages
+    int keep;       // publications whose files stay; 0 keeps all
+    bool in_matrix; // other repositories get the same --drop and --previous
 };
 
 // The repository's folder, as the user would write it.

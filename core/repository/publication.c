@@ -14,6 +14,9 @@ struct publication publication_begin(struct repository *repository)
     UNSHARE(arena, record->packages);
     UNSHARE(arena, record->publications);
     UNSHARE(arena, record->folders);
+    // Such copies are never brought from --previous.
+    record->superseded_folders = repository->own.record.superseded_folders;
+    UNSHARE(arena, record->superseded_folders);
     return publication;
 }
 
@@ -23,12 +26,29 @@ static bool is_in_folder(const struct publication *publication, const char *path
     return text_equal(path_below(path, repository->folder), place);
 }
 
-static void bring_from_previous(struct publication *publication, const char *path,
-                                const char *place)
+void publication_set_key(struct publication *publication, const struct signing_key *key)
 {
     const struct repository *repository = publication->repository;
-    PUSH(repository->arena, publication->incoming,
-         {path, place, repository->previous.record.signer});
+    const struct record *own = &repository->own.record;
+    struct record *record = &publication->record;
+    const char *signer = key ? key->fingerprint : NULL;
+    bool changes = record->packages.count && !text_equal(signer, record->signer);
+    // hpcbuild 0.2.0 signed in place, so --previous may have other bytes at the same places.
+    bool collides = own->packages.count && !text_equal(signer, own->signer) &&
+                    text_equal(own->rpm_folder, record->rpm_folder);
+    publication->key = key;
+    record->signer = signer;
+    if (key && (changes || collides))
+        record->rpm_folder = text_format(repository->arena, "signed-%zu-%s",
+                                         record->publications.count + 1, signing_short_id(signer));
+}
+
+static void bring(struct publication *publication, const char *path, const char *place)
+{
+    const struct repository *repository = publication->repository;
+    bool is_own = path_below(path, repository->folder);
+    const struct repository_copy *copy = is_own ? &repository->own : &repository->previous;
+    PUSH(repository->arena, publication->incoming, {path, place, copy->record.signer});
 }
 
 static bool find_rpms(struct publication *publication, struct record_entry *entry, bool thorough,
@@ -37,9 +57,10 @@ static bool find_rpms(struct publication *publication, struct record_entry *entr
     struct arena *arena = publication->repository->arena;
     strings found = {0};
     FOR_EACH (rpm, entry->rpms) {
-        const char *path = NULL, *place = record_place(arena, rpm->file);
+        const char *path = NULL, *place = record_rpm_place(arena, &publication->record, rpm->file);
+        const char *present = record_rpm_place(arena, publication->repository->record, rpm->file);
         if (strings_have(entry->files, rpm->file) &&
-            !repository_find_file(publication->repository, place, &path, error))
+            !repository_find_file(publication->repository, present, &path, error))
             return false;
         if (!path || !rpm->digest)
             continue;
@@ -51,7 +72,7 @@ static bool find_rpms(struct publication *publication, struct record_entry *entr
             continue;
         PUSH(arena, found, rpm->file);
         if (!in_folder)
-            bring_from_previous(publication, path, place);
+            bring(publication, path, place);
     }
     FOR_EACH (file, entry->files)
         if (!entry->current && !strings_have(found, *file))
@@ -72,7 +93,7 @@ static bool find_details(struct publication *publication, struct record_entry *e
     if (!path)
         entry->details_digest = NULL;
     else if (!is_in_folder(publication, path, place))
-        bring_from_previous(publication, path, place);
+        bring(publication, path, place);
     return true;
 }
 
@@ -94,7 +115,7 @@ static void bring_missing(struct publication *publication, struct record_entry *
         if (!strings_have(entry->files, rpm->file))
             PUSH(arena, publication->incoming,
                  {.from = path_join(arena, folder, rpm->file),
-                  .place = record_place(arena, rpm->file)});
+                  .place = record_rpm_place(arena, &publication->record, rpm->file)});
         PUSH(arena, all, rpm->file);
     }
     entry->files = all;
@@ -115,29 +136,35 @@ bool publication_restore(struct publication *publication, struct record_entry *e
     return true;
 }
 
-void publication_add(struct publication *publication, struct record_entry entry, const char *folder)
+void publication_make_current(struct publication *publication, struct record_entry *entry)
 {
     struct arena *arena = publication->repository->arena;
-    struct record_entry *replaced = record_current(&publication->record, entry.name);
+    struct record_entry *replaced = record_current(&publication->record, entry->name);
     if (replaced)
         replaced->current = false;
-    entry.current = true;
-    bring_missing(publication, &entry, folder);
-    PUSH(arena, publication->record.packages, entry);
-    PUSH(arena, publication->added, entry_id(arena, &entry));
+    entry->current = true;
+    entry->withdrawn = false;
+    PUSH(arena, publication->added, entry_id(arena, entry));
 }
 
-static void delete_files(struct publication *publication, struct record_entry *entry,
-                         const char *option)
+void publication_add(struct publication *publication, struct record_entry entry, const char *folder)
+{
+    struct record *record = &publication->record;
+    bring_missing(publication, &entry, folder);
+    PUSH(publication->repository->arena, record->packages, entry);
+    publication_make_current(publication, &record->packages.items[record->packages.count - 1]);
+}
+
+static void delete_files(struct publication *publication, struct record_entry *entry)
 {
     struct arena *arena = publication->repository->arena;
     if (entry->files.count)
         PUSH(arena, publication->notes,
-             text_format(arena, "%s deleted %s", option, entry_id(arena, entry)));
+             text_format(arena, "--drop deleted %s", entry_id(arena, entry)));
     entry->files = (strings){0};
 }
 
-static void end_being_current(struct publication *publication, struct record_entry *entry)
+void publication_retire(struct publication *publication, struct record_entry *entry)
 {
     entry->current = false;
     PUSH(publication->repository->arena, publication->dropped, entry->name);
@@ -149,8 +176,8 @@ void publication_drop(struct publication *publication, const char *name)
         if (!text_equal(entry->name, name))
             continue;
         if (entry->current)
-            end_being_current(publication, entry);
-        delete_files(publication, entry, "--drop");
+            publication_retire(publication, entry);
+        delete_files(publication, entry);
     }
 }
 
@@ -173,12 +200,14 @@ static void retire_obsoleted(struct publication *publication, strings published)
     size_t first_new = publication->repository->record->packages.count;
     for (size_t i = first_new; i < record->packages.count; i++) {
         const struct record_entry *entry = &record->packages.items[i];
+        if (!entry->current)
+            continue;
         for (size_t j = 0; j < first_new; j++) {
             struct record_entry *old = &record->packages.items[j];
             if (!old->current || strings_have(published, old->name) ||
                 !takes_the_place_of(entry, old))
                 continue;
-            end_being_current(publication, old);
+            publication_retire(publication, old);
             PUSH(arena, publication->notes,
                  text_format(arena, "%s takes the place of %s", entry->name, old->name));
         }
@@ -238,47 +267,57 @@ static bool changes_packages(const struct record_publication *publication)
     return publication->added.count || publication->dropped.count;
 }
 
-// The position of the oldest of the last `count` publications that added or dropped a package.
-static size_t oldest_kept(const struct record *record, int count)
+size_t publication_oldest_kept(const struct publication *publication, int count)
 {
+    const struct record *record = &publication->record;
     size_t position = record->publications.count;
+    count -= publication->added.count || publication->dropped.count;
     while (position > 0 && count > 0)
         count -= changes_packages(&record->publications.items[--position]);
-    return position;
+    return position + 1;
 }
 
-static void prune(struct publication *publication, int keep)
+entry_list publication_prune(struct publication *publication, size_t oldest)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    const struct record *record = &publication->record;
-    bool counts_itself = publication->added.count || publication->dropped.count;
-    size_t oldest = oldest_kept(record, keep - counts_itself);
-    struct map by_id = {0}, current = {0}, kept = {0};
-    FOR_EACH (entry, record->packages)
-        map_put(arena, &by_id, entry_id(arena, entry), entry);
-    for (size_t i = 0; i < record->publications.count; i++) {
-        const struct record_publication *past = &record->publications.items[i];
-        FOR_EACH (name, past->dropped)
-            map_put(arena, &current, *name, NULL);
-        FOR_EACH (id, past->added) {
-            const struct record_entry *entry = map_get(&by_id, *id);
-            map_put(arena, &current, entry->name, entry);
-        }
-        if (i >= oldest)
-            FOR_EACH (entry, record->packages)
-                if (map_get(&current, entry->name) == entry)
-                    map_put(arena, &kept, entry_id(arena, entry), entry);
+    struct record *record = &publication->record;
+    struct map kept = {0};
+    if (oldest <= record->publications.count) {
+        entry_list state = record_state_at(arena, record, oldest);
+        FOR_EACH (entry, state)
+            map_put(arena, &kept, entry_id(arena, *entry), *entry);
     }
-    FOR_EACH (entry, record->packages)
-        if (!entry->current && !map_get(&kept, entry_id(arena, entry)))
-            delete_files(publication, entry, "--keep");
+    for (size_t i = oldest; i < record->publications.count; i++)
+        FOR_EACH (id, record->publications.items[i].added)
+            map_put(arena, &kept, *id, *id);
+    entry_list deleted = {0};
+    FOR_EACH (entry, record->packages) {
+        if (entry->current || !entry->files.count || map_get(&kept, entry_id(arena, entry)))
+            continue;
+        entry->files = (strings){0};
+        PUSH(publication->repository->arena, deleted, entry);
+    }
+    record->superseded_folders = (strings){0};
+    return deleted;
+}
+
+static void prune_to_last(struct publication *publication, int keep)
+{
+    struct arena *arena = publication->repository->arena;
+    if (publication->repository->own.record.superseded_folders.count)
+        PUSH(arena, publication->notes,
+             "--keep deleted the copies from before the last change of key");
+    entry_list deleted = publication_prune(publication, publication_oldest_kept(publication, keep));
+    FOR_EACH (entry, deleted)
+        PUSH(arena, publication->notes,
+             text_format(arena, "--keep deleted %s", entry_id(arena, *entry)));
 }
 
 void publication_settle(struct publication *publication, strings published, int keep)
 {
     retire_obsoleted(publication, published);
     if (keep)
-        prune(publication, keep);
+        prune_to_last(publication, keep);
     withdraw_rivals(publication);
 }
 
@@ -286,7 +325,9 @@ bool publication_is_new(const struct publication *publication)
 {
     const struct record *before = publication->repository->record, *after = &publication->record;
     if (publication->added.count || publication->dropped.count ||
-        !text_equal(before->signer, after->signer))
+        !text_equal(before->signer, after->signer) ||
+        !text_equal(before->rpm_folder, after->rpm_folder) ||
+        before->packages.count != after->packages.count)
         return true;
     for (size_t i = 0; i < before->packages.count; i++) {
         const struct record_entry *old = &before->packages.items[i],

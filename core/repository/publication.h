@@ -2,6 +2,7 @@
 #pragma once
 
 #include "repository/repository.h"
+#include "repository/signing.h"
 
 // A file that must be copied into the repository.
 struct incoming_file {
@@ -15,11 +16,18 @@ struct publication {
     // position in both.
     struct record record;
     VECTOR(struct incoming_file) incoming;
-    strings added, dropped; // as in struct record_publication
-    strings notes;          // what the user should be told, once this is published
+    strings added, dropped;        // as in struct record_publication
+    const char *action;            // likewise
+    const struct signing_key *key; // NULL if nothing is to be signed
+    // Without a key, a signed repository takes the index and signature of this one, which may be
+    // itself. The two must list the very same files.
+    struct repository *index_lender;
+    strings notes; // what the user should be told, once this is published
 };
 
 struct publication publication_begin(struct repository *repository);
+// Comes before publication_find_files. With another key than before, the RPMs get a new folder.
+void publication_set_key(struct publication *publication, const struct signing_key *key);
 // Finds each file that the record lists, and takes lost and damaged ones out of their entry's
 // `files`. Unless `thorough`, only the size of a current RPM is checked.
 bool publication_find_files(struct publication *publication, bool thorough, struct error *error);
@@ -30,7 +38,17 @@ bool publication_restore(struct publication *publication, struct record_entry *e
 // Makes the release current. Its files are in `folder`.
 void publication_add(struct publication *publication, struct record_entry entry,
                      const char *folder);
-void publication_drop(struct publication *publication, const char *name);
+// Makes an entry of the publication's record current, be it a new one or an earlier one.
+void publication_make_current(struct publication *publication, struct record_entry *entry);
+// Leaves the entry's package without a current release. Its files stay.
+void publication_retire(struct publication *publication, struct record_entry *entry);
+void publication_drop(struct publication *publication, const char *name); // and deletes its files
+// The number of the oldest of the last `count` publications that added or dropped a package. This
+// publication is among them, with the number that it will get.
+size_t publication_oldest_kept(const struct publication *publication, int count);
+// Deletes the superseded copies, and the releases that no publication from the number `oldest` on
+// has. Returns those releases.
+entry_list publication_prune(struct publication *publication, size_t oldest);
 // After the last addition. Takes out what is obsoleted, withdraws what dnf would prefer to a
 // current release, and deletes what the last `keep` publications did not have (0 keeps all).
 // `published` names the packages of this run, changed or not.

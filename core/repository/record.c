@@ -22,6 +22,29 @@ struct record_entry *record_current(const struct record *record, const char *nam
     return NULL;
 }
 
+entry_list record_state_at(struct arena *arena, const struct record *record, size_t number)
+{
+    AUTO_ARENA struct arena *scratch = arena_new();
+    struct map by_id = {0}, current = {0};
+    FOR_EACH (entry, record->packages)
+        map_put(scratch, &by_id, entry_id(scratch, entry), entry);
+    for (size_t i = 0; i < number; i++) {
+        const struct record_publication *publication = &record->publications.items[i];
+        FOR_EACH (name, publication->dropped)
+            map_put(scratch, &current, *name, NULL);
+        FOR_EACH (id, publication->added) {
+            const struct record_entry *entry = map_get(&by_id, *id);
+            if (entry)
+                map_put(scratch, &current, entry->name, entry);
+        }
+    }
+    entry_list state = {0};
+    FOR_EACH (entry, record->packages)
+        if (map_get(&current, entry->name) == entry)
+            PUSH(arena, state, entry);
+    return state;
+}
+
 // Notes the entry's RPM names, and tells whether one of them was not in `seen` before.
 static bool see_names(struct arena *arena, struct map *seen, strings names)
 {
@@ -91,7 +114,7 @@ strings record_files(struct arena *arena, const struct record *record)
     FOR_EACH (entry, record->packages)
         FOR_EACH (file, entry->files)
             if (!entry->withdrawn)
-                PUSH(arena, places, record_place(arena, *file));
+                PUSH(arena, places, record_rpm_place(arena, record, *file));
     strings_sort(&places);
     return places;
 }
@@ -101,11 +124,29 @@ strings record_kept_files(struct arena *arena, const struct record *record)
     strings places = {0};
     FOR_EACH (entry, record->packages) {
         FOR_EACH (file, entry->files)
-            PUSH(arena, places, record_place(arena, *file));
+            PUSH(arena, places, record_rpm_place(arena, record, *file));
         if (entry->details_digest)
             PUSH(arena, places, entry_details_place(arena, entry));
     }
     return places;
+}
+
+strings record_superseded_files(struct arena *arena, const struct record *record)
+{
+    strings places = {0};
+    FOR_EACH (folder, record->superseded_folders) {
+        const struct record earlier = {.rpm_folder = text_equal(*folder, ".") ? NULL : *folder};
+        FOR_EACH (entry, record->packages)
+            FOR_EACH (rpm, entry->rpms)
+                PUSH(arena, places, record_rpm_place(arena, &earlier, rpm->file));
+    }
+    return places;
+}
+
+const char *record_rpm_place(struct arena *arena, const struct record *record, const char *file)
+{
+    const char *place = record_place(arena, file);
+    return record->rpm_folder ? path_join(arena, record->rpm_folder, place) : place;
 }
 
 const char *record_place(struct arena *arena, const char *file)

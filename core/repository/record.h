@@ -27,6 +27,7 @@ struct record_entry {
     VECTOR(struct record_rpm) rpms; // all that it was published with
     strings files;                  // the names of those that the repository still has
     strings published_subpackages;  // as in struct source_package
+    strings open_advisories;        // the serious ones that became known after it was published
     const char *details_digest;     // of its file in details/; NULL if there is no such file
     // Never NULL, and empty until repository_load_details. Copies of an entry share it.
     struct release_details *details;
@@ -35,10 +36,11 @@ typedef VECTOR(struct record_entry *) entry_list;
 
 // One change of the repository. Its number is its position, from 1.
 struct record_publication {
-    long long time_ms; // milliseconds since 1970; 0 for a publication of format 1
-    strings recipes;   // each recipe folder, with its commit
-    strings added;     // the releases that became current, as NAME-VERSION-RELEASE
-    strings dropped;   // the names that stopped having a current release
+    long long time_ms;  // milliseconds since 1970; 0 for a publication of format 1
+    strings recipes;    // each recipe folder, with its commit
+    strings added;      // the releases that became current, as NAME-VERSION-RELEASE
+    strings dropped;    // the names that stopped having a current release
+    const char *action; // what `sign`, `promote` or `prune` did, in words; NULL for a build
 };
 
 // A path that some release has made a folder, or a link to a folder. A node may still have it.
@@ -56,7 +58,10 @@ struct record {
     long long revision;
     const char *index_digest; // of the repomd.xml that goes with this record
     const char *signer;       // the key's fingerprint; NULL if the repository is not signed
-    strings metadata;         // the index's other files in repodata/
+    // A change of key puts the RPMs in a new subfolder, so that no file is rewritten under a node.
+    const char *rpm_folder;     // NULL if the RPMs lie at the top
+    strings superseded_folders; // the earlier ones that still have RPMs; "." is the top
+    strings metadata;           // the index's other files in repodata/
 };
 
 // A missing file gives an empty record. Errors name the file as `shown`.
@@ -66,6 +71,8 @@ bool record_write(const struct record *record, const char *path, struct error *e
 long long record_now_ms(void); // the clock of record_publication
 
 struct record_entry *record_current(const struct record *record, const char *name); // or NULL
+// The releases that were current after the publication with this number. 0 gives none.
+entry_list record_state_at(struct arena *arena, const struct record *record, size_t number);
 // The releases whose details the gate needs: the current ones, and for each RPM name that is no
 // longer current, the last release that had it and the last such release in the index.
 entry_list record_entries_for_gate(struct arena *arena, const struct record *record);
@@ -75,8 +82,12 @@ bool record_continues(struct arena *arena, const struct record *later,
 strings record_files(struct arena *arena, const struct record *record); // in the index; sorted
 // Every RPM and details file that the repository keeps.
 strings record_kept_files(struct arena *arena, const struct record *record);
-// Where an RPM lies in the repository: source and debuginfo RPMs have folders of their own.
+// The places that the superseded folders may have an RPM at.
+strings record_superseded_files(struct arena *arena, const struct record *record);
+// Where an RPM lies below the RPMs' folder: source and debuginfo RPMs have folders of their own.
 const char *record_place(struct arena *arena, const char *file);
+// Where an RPM lies in the repository.
+const char *record_rpm_place(struct arena *arena, const struct record *record, const char *file);
 
 const char *entry_id(struct arena *arena, const struct record_entry *entry); // NAME-VERSION-RELEASE
 const char *entry_details_place(struct arena *arena, const struct record_entry *entry);

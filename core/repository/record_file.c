@@ -55,6 +55,7 @@ static bool read_entry(struct arena *arena, const json_t *object, struct record 
     entry.withdrawn = json_is_true(json_object_get(object, "withdrawn"));
     entry.details_digest = text_copy(arena, json_text(object, "details_sha256"));
     entry.published_subpackages = json_texts_at(arena, object, "published_subpackages");
+    entry.open_advisories = json_texts_at(arena, object, "open_advisories");
     const char *file;
     json_t *rpm;
     json_object_foreach (json_object_get(object, "rpms"), file, rpm) {
@@ -70,26 +71,33 @@ static bool read_entry(struct arena *arena, const json_t *object, struct record 
     return is_plain_name(entry.release);
 }
 
-// Plays the publications from the first, to find the current releases.
+// Finds the current releases. False if a publication names a release that the record lacks.
 static bool mark_current(struct record *record)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    struct map by_id = {0}, current = {0};
-    FOR_EACH (entry, record->packages)
+    struct map by_id = {0};
+    FOR_EACH (entry, record->packages) {
+        entry->current = false;
         map_put(arena, &by_id, entry_id(arena, entry), entry);
-    FOR_EACH (publication, record->publications) {
-        FOR_EACH (name, publication->dropped)
-            map_put(arena, &current, *name, NULL);
-        FOR_EACH (id, publication->added) {
-            const struct record_entry *entry = map_get(&by_id, *id);
-            if (!entry)
-                return false;
-            map_put(arena, &current, entry->name, entry);
-        }
     }
-    FOR_EACH (entry, record->packages)
-        entry->current = map_get(&current, entry->name) == entry;
+    FOR_EACH (publication, record->publications)
+        FOR_EACH (id, publication->added)
+            if (!map_get(&by_id, *id))
+                return false;
+    entry_list current = record_state_at(arena, record, record->publications.count);
+    FOR_EACH (entry, current)
+        (*entry)->current = true;
     return true;
+}
+
+static bool read_rpm_folders(struct arena *arena, const json_t *top, struct record *record)
+{
+    record->rpm_folder = text_copy(arena, json_text(top, "rpm_folder"));
+    record->superseded_folders = json_texts_at(arena, top, "superseded_folders");
+    FOR_EACH (folder, record->superseded_folders)
+        if (!text_equal(*folder, ".") && !is_plain_name(*folder))
+            return false;
+    return !record->rpm_folder || is_plain_name(record->rpm_folder);
 }
 
 static void read_folders(struct arena *arena, json_t *by_package, bool link, struct record *record)
@@ -119,10 +127,12 @@ static bool read_current_format(struct arena *arena, const json_t *top, struct r
              {.time_ms = number_at(object, "time_ms"),
               .recipes = json_texts_at(arena, object, "recipes"),
               .added = json_texts_at(arena, object, "added"),
-              .dropped = json_texts_at(arena, object, "dropped")});
+              .dropped = json_texts_at(arena, object, "dropped"),
+              .action = text_copy(arena, json_text(object, "action"))});
     read_folders(arena, json_object_get(top, "folders"), false, record);
     read_folders(arena, json_object_get(top, "folder_links"), true, record);
-    return record->variant && record->target && record->publications.count && mark_current(record);
+    return record->variant && record->target && record->publications.count &&
+           read_rpm_folders(arena, top, record) && mark_current(record);
 }
 
 // Format 1 has the release only inside its file names, as in NAME-VERSION-RELEASE.ARCH.rpm.
@@ -208,13 +218,15 @@ static const char *find_unknown_field(struct arena *arena, json_t *top)
 {
     strings of_record = text_split(arena,
                                    "format variant target revision repomd_sha256 repodata signer "
-                                   "packages publications folders folder_links",
+                                   "packages publications folders folder_links rpm_folder "
+                                   "superseded_folders",
                                    " ");
     strings of_entry = text_split(arena,
                                   "name version key release rpm_release epoch date revision rpms "
-                                  "details_sha256 site_named withdrawn published_subpackages",
+                                  "details_sha256 site_named withdrawn published_subpackages "
+                                  "open_advisories",
                                   " ");
-    strings of_publication = text_split(arena, "number time_ms recipes added dropped", " ");
+    strings of_publication = text_split(arena, "number time_ms recipes added dropped action", " ");
     const char *unknown = find_unknown(top, of_record);
     size_t index;
     json_t *object;
@@ -290,6 +302,7 @@ static json_t *entry_json(const struct record_entry *entry)
     set_flag(object, "site_named", entry->site_named);
     set_flag(object, "withdrawn", entry->withdrawn);
     set_list(object, "published_subpackages", entry->published_subpackages);
+    set_list(object, "open_advisories", entry->open_advisories);
     return object;
 }
 
@@ -300,6 +313,7 @@ static json_t *publication_json(const struct record_publication *publication, si
     set_list(object, "recipes", publication->recipes);
     set_list(object, "added", publication->added);
     set_list(object, "dropped", publication->dropped);
+    json_set_text(object, "action", publication->action);
     return object;
 }
 
@@ -333,5 +347,7 @@ bool record_write(const struct record *record, const char *path, struct error *e
     json_object_set_new(top, "folders", folders_json(record, false));
     json_object_set_new(top, "folder_links", folders_json(record, true));
     json_set_text(top, "signer", record->signer);
+    json_set_text(top, "rpm_folder", record->rpm_folder);
+    set_list(top, "superseded_folders", record->superseded_folders);
     return json_write(path, top, error);
 }

@@ -13,11 +13,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *downloads_folder(struct repository *repository, struct error *error)
+const char *repository_downloads(struct repository *repository, struct error *error)
 {
     if (!repository->downloads)
         repository->downloads =
-            store_partial_folder(repository->arena, repository->fetcher->home, error);
+            repository->scratch
+                ? folder_create_tmp(repository->arena, repository->scratch, error)
+                : store_partial_folder(repository->arena, repository->fetcher->home, error);
     return repository->downloads;
 }
 
@@ -35,7 +37,7 @@ static bool find_in_previous(struct repository *repository, const char *place, c
     struct arena *arena = repository->arena;
     const char *file = path_join(arena, repository->previous_place, place);
     if (url_has_scheme(repository->previous_place)) {
-        const char *url = file, *downloads = downloads_folder(repository, error);
+        const char *url = file, *downloads = repository_downloads(repository, error);
         if (!downloads)
             return false;
         file = path_join(arena, downloads, path_name(place));
@@ -52,8 +54,9 @@ bool repository_find_file(struct repository *repository, const char *place, cons
                           struct error *error)
 {
     // A file that the record does not list may be left from a killed run, with other contents.
-    const char *own = path_join(repository->arena, repository->folder, place);
-    *path = map_get(&repository->own.files, place) && path_exists(own) ? own : NULL;
+    bool listed = map_get(&repository->own.files, place);
+    const char *own = listed ? path_join(repository->arena, repository->folder, place) : NULL;
+    *path = own && path_exists(own) ? own : NULL;
     return *path || !map_get(&repository->previous.files, place) ||
            find_in_previous(repository, place, path, error);
 }
@@ -62,10 +65,11 @@ const char *repository_find_extra(struct repository *repository, const char *pla
 {
     // Some servers answer 403 for a file that they lack, so any failure counts as absent.
     AUTO_ERROR struct error absent = {0};
-    const char *path = path_join(repository->arena, repository->folder, place);
-    if (repository->record == &repository->own.record)
-        return path_exists(path) ? path : NULL;
-    return find_in_previous(repository, place, &path, &absent) ? path : NULL;
+    const char *path;
+    if (repository->record != &repository->own.record)
+        return find_in_previous(repository, place, &path, &absent) ? path : NULL;
+    path = path_join(repository->arena, repository->folder, place);
+    return path_exists(path) ? path : NULL;
 }
 
 bool repository_load_details(struct repository *repository, struct record_entry *entry,
@@ -85,12 +89,13 @@ bool repository_load_details(struct repository *repository, struct record_entry 
         return details_read(arena, path, entry->details, error);
     strings rpms = {0};
     FOR_EACH (file, entry->files) {
-        if (!repository_find_file(repository, record_place(arena, *file), &path, error))
+        const char *place = record_rpm_place(arena, repository->record, *file);
+        if (!repository_find_file(repository, place, &path, error))
             return false;
         if (path)
             PUSH(arena, rpms, path);
     }
-    const char *scratch = downloads_folder(repository, error);
+    const char *scratch = repository_downloads(repository, error);
     return scratch && recover_details(arena, repository->record, entry, rpms, scratch, error);
 }
 
@@ -117,8 +122,9 @@ static bool read_copy(const struct repository *repository, const char *path, con
     if (path &&
         !record_read(arena, path, path_join(arena, shown, RECORD_NAME), &copy->record, error))
         return false;
-    if (record->variant && !(text_equal(record->variant, repository->variant) &&
-                             text_equal(record->target, repository->target)))
+    if (record->variant && repository->variant &&
+        !(text_equal(record->variant, repository->variant) &&
+          text_equal(record->target, repository->target)))
         return error_set(error, ERROR_INPUT,
                          "%s is the repository of %s for %s, and this run is of %s for %s; name "
                          "another folder",
@@ -169,6 +175,36 @@ static bool choose_copy(struct repository *repository, struct error *error)
                      repository->shown);
 }
 
+// Format 1 names its target only in its RPMs' names, and its variant only in its SBOM's.
+static void learn_names_of_format_1(struct repository *repository)
+{
+    struct arena *arena = repository->arena;
+    const char *place = repository->folder ? repository->folder : repository->previous_place;
+    strings steps = text_split(arena, place, "/"), names = folder_names(arena, place);
+    repository->variant = steps.count > 1 ? steps.items[steps.count - 2] : "generic";
+    repository->target = steps.items[steps.count - 1];
+    FOR_EACH (name, names)
+        if (text_ends(*name, ".cdx.json"))
+            repository->variant = text_slice(arena, *name, strlen(*name) - strlen(".cdx.json"));
+    FOR_EACH (entry, repository->record->packages) {
+        const char *dist = strchr(entry->release + strcspn(entry->release, "h"), '.');
+        FOR_EACH (file, entry->files) {
+            strings parts = text_split(arena, *file, ".");
+            const char *arch = parts.count > 2 ? parts.items[parts.count - 2] : "src";
+            if (dist && !text_equal(arch, "src") && !text_equal(arch, "noarch"))
+                repository->target = text_format(arena, "%s-%s", dist + 1, arch);
+        }
+    }
+}
+
+static void learn_names(struct repository *repository)
+{
+    repository->variant = repository->record->variant;
+    repository->target = repository->record->target;
+    if (repository->record->format == 1)
+        learn_names_of_format_1(repository);
+}
+
 static bool migrate(struct repository *repository, struct error *error)
 {
     FOR_EACH (entry, repository->record->packages) {
@@ -184,10 +220,21 @@ static bool migrate(struct repository *repository, struct error *error)
 
 bool repository_read(struct repository *repository, struct error *error)
 {
-    return read_own(repository, error) &&
-           (!repository->previous_place || read_previous(repository, error)) &&
-           choose_copy(repository, error) &&
-           (repository->record->format != 1 || migrate(repository, error));
+    if ((repository->folder && !read_own(repository, error)) ||
+        (repository->previous_place && !read_previous(repository, error)) ||
+        !choose_copy(repository, error))
+        return false;
+    if (!repository->variant)
+        learn_names(repository);
+    return repository->record->format != 1 || migrate(repository, error);
+}
+
+// The user who signs is often not the one who builds, and the two then share a group.
+static mode_t group_write_bit(struct arena *arena, const char *path)
+{
+    struct stat parent;
+    bool shared = stat(path_parent(arena, path), &parent) == 0 && (parent.st_mode & S_ISGID);
+    return shared ? parent.st_mode & S_IWGRP : 0;
 }
 
 bool repository_make_folder(const char *path, struct error *error)
@@ -199,8 +246,9 @@ bool repository_make_folder(const char *path, struct error *error)
         return false;
     // Mode bits are only added, so a folder that a group may write stays writable.
     struct stat status;
-    return (stat(path, &status) == 0 && ((status.st_mode & 0755) == 0755 ||
-                                         chmod(path, (status.st_mode & 07777) | 0755) == 0)) ||
+    mode_t wanted = 0755 | group_write_bit(arena, path);
+    return (stat(path, &status) == 0 && ((status.st_mode & wanted) == wanted ||
+                                         chmod(path, (status.st_mode & 07777) | wanted) == 0)) ||
            error_errno(error, "cannot make %s readable", path);
 }
 
@@ -231,7 +279,7 @@ bool repository_lock(const struct repository *repository, struct repository_lock
     } while (lock->fd >= 0 && !is_still_the_lock(lock));
     struct stat status;
     if (lock->fd >= 0 && lock->created_file && fstat(lock->fd, &status) == 0)
-        fchmod(lock->fd, (status.st_mode & 0777) | 0644);
+        fchmod(lock->fd, (status.st_mode & 0777) | 0644 | group_write_bit(arena, lock->path));
     return lock->fd >= 0;
 }
 

@@ -16,11 +16,12 @@ struct repository {
     // Set by the caller.
     struct arena *arena;
     struct fetcher *fetcher;
-    const char *variant;
+    const char *variant;        // NULL, like `target`, to take whatever the record has
     const char *target;         // DIST-ARCH
-    const char *folder;         // absolute
+    const char *folder;         // absolute; NULL if there is only the copy at `previous_place`
     const char *shown;          // the same, as the user would write it
     const char *previous_place; // the earlier copy's folder or URL; NULL if there is none
+    const char *scratch;        // where temporary folders go; NULL for the home
     // Set by repository_read.
     struct repository_copy own, previous;
     struct record *record; // of the copy that is ahead; the next publication starts from it
@@ -56,5 +57,9 @@ bool repository_load_details(struct repository *repository, struct record_entry 
                              struct error *error);
 bool repository_load_current(struct repository *repository, struct error *error);
 
-// Makes a folder and its missing parents, so that everyone can read them.
+// A temporary folder, until repository_close. NULL on failure.
+const char *repository_downloads(struct repository *repository, struct error *error);
+
+// Makes a folder and its missing parents, so that everyone can read them. In a set-group-ID folder
+// that its group may write, the group may write them too.
 bool repository_make_folder(const char *path, struct error *error);

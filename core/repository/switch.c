@@ -2,7 +2,9 @@
 
 #include "repository/file_tree.h"
 #include "repository/index.h"
-#include "repository/signing.h"
+#include "repository/joint_replace.h"
+#include "repository/repo_file.h"
+#include "repository/sbom.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/path.h"
@@ -28,6 +30,7 @@ bool repository_is_signed_elsewhere(struct repository *repository)
 static bool has_sound_index(const struct repository *repository)
 {
     return !path_exists(tmp_folder(repository)) &&
+           !joint_replace_is_unfinished(repository->folder) &&
            index_is_intact(repository->arena, repository->folder, &repository->own.record);
 }
 
@@ -35,7 +38,9 @@ bool switch_is_needed(const struct publication *publication)
 {
     struct repository *repository = publication->repository;
     if (publication_is_new(publication) || publication->incoming.count ||
-        repository->record != &repository->own.record)
+        repository->record != &repository->own.record ||
+        publication->record.superseded_folders.count !=
+            repository->record->superseded_folders.count)
         return true;
     if (repository_is_signed_elsewhere(repository))
         return false;
@@ -53,28 +58,13 @@ static bool move_in(const struct repository *repository, const char *prepared, c
            file_rename(prepared, path, error);
 }
 
-// With a new key the older RPMs are signed too, or nodes could not go back to them.
-static void add_rpms_to_sign_again(struct publication *publication)
-{
-    const struct repository *repository = publication->repository;
-    struct arena *arena = repository->arena;
-    struct map incoming = {0};
-    FOR_EACH (file, publication->incoming)
-        map_put(arena, &incoming, file->place, file->place);
-    strings places = record_kept_files(arena, &publication->record);
-    FOR_EACH (place, places)
-        if (text_ends(*place, ".rpm") && !map_get(&incoming, *place))
-            PUSH(arena, publication->incoming,
-                 {.from = path_join(arena, repository->folder, *place), .place = *place});
-}
-
 // From the place of each file that the record keeps to its entry.
 static struct map entries_by_place(struct arena *arena, const struct record *record)
 {
     struct map entries = {0};
     FOR_EACH (entry, record->packages) {
         FOR_EACH (file, entry->files)
-            map_put(arena, &entries, record_place(arena, *file), entry);
+            map_put(arena, &entries, record_rpm_place(arena, record, *file), entry);
         if (entry->details_digest)
             map_put(arena, &entries, entry_details_place(arena, entry), entry);
     }
@@ -104,7 +94,7 @@ static bool copy_incoming(const struct publication *publication, const char *tmp
             PUSH(arena, unsigned_rpms, copy);
         PUSH(arena, places, file->place);
     }
-    if (signer && !signing_sign_rpms(arena, signer, unsigned_rpms, error))
+    if (unsigned_rpms.count && !signing_sign_rpms(arena, publication->key, unsigned_rpms, error))
         return false;
     FOR_EACH (place, places)
         if (!move_in(repository, path_join(arena, tmp, path_name(*place)), *place, error))
@@ -144,16 +134,70 @@ static bool save_details(struct publication *publication, const char *tmp, struc
     return true;
 }
 
+static const char *public_key_place(const struct repository *repository)
+{
+    return text_format(repository->arena, "%s.asc", repository->variant);
+}
+
+// The files of a signed repository that must agree with each other at every moment.
+static strings signed_places(const struct repository *repository)
+{
+    strings places = {0};
+    STRINGS_ADD(repository->arena, &places, public_key_place(repository), RECORD_NAME,
+                INDEX_SIGNATURE_PLACE, INDEX_PLACE);
+    return places;
+}
+
+// The index is copied last. If it is still the one in the lender's record, so is its signature.
+static bool borrow_index(struct repository *lender, const char *tmp, struct error *error)
+{
+    struct arena *arena = lender->arena;
+    strings places = {0};
+    FOR_EACH (name, lender->record->metadata)
+        if (!text_equal(*name, path_name(INDEX_SIGNATURE_PLACE)))
+            PUSH(arena, places, path_join(arena, "repodata", *name));
+    STRINGS_ADD(arena, &places, public_key_place(lender), INDEX_SIGNATURE_PLACE, INDEX_PLACE);
+    FOR_EACH (place, places) {
+        const char *path = repository_find_extra(lender, *place);
+        if (!path)
+            return error_set(error, ERROR_FAILED,
+                             "%s has lost %s; add --key, or run `hpcbuild sign` on it",
+                             lender->shown, *place);
+        if (!file_copy_scratch(path, path_join(arena, tmp, *place), error))
+            return false;
+    }
+    return index_is_intact(arena, tmp,
+                           &(struct record){.index_digest = lender->record->index_digest}) ||
+           error_set(error, ERROR_FAILED,
+                     "the index of %s is not the one that its record names; run the command again, "
+                     "or add --key",
+                     lender->shown);
+}
+
+static bool prepare_index(const struct publication *publication, const char *tmp, bool update,
+                          struct error *error)
+{
+    const struct repository *repository = publication->repository;
+    struct arena *arena = repository->arena;
+    if (publication->index_lender)
+        return borrow_index(publication->index_lender, tmp, error);
+    if (!index_write(arena, repository->folder, tmp, &publication->record, update, error))
+        return false;
+    const char *public_key = path_join(arena, tmp, public_key_place(repository));
+    return !publication->key ||
+           (signing_sign_file(arena, publication->key, path_join(arena, tmp, INDEX_PLACE), error) &&
+            signing_export(arena, publication->key, public_key, error));
+}
+
 // The other metadata files are named by their checksums, so the old index stays whole until the
-// last rename. The record goes first: after a crash between the two, the next run mends the index.
+// last rename.
 static bool switch_index(const struct repository *repository, struct record *record,
                          const char *tmp, struct error *error)
 {
     struct arena *arena = repository->arena;
     const char *index = path_join(arena, tmp, INDEX_PLACE);
     record->index_digest = hash_file(arena, index, error);
-    if (!record->index_digest ||
-        (record->signer && !signing_sign_file(arena, record->signer, index, error)))
+    if (!record->index_digest)
         return false;
     record->metadata = (strings){0};
     strings names = folder_names(arena, path_parent(arena, index));
@@ -162,9 +206,14 @@ static bool switch_index(const struct repository *repository, struct record *rec
         if (text_equal(place, INDEX_PLACE))
             continue;
         PUSH(arena, record->metadata, *name);
-        if (!move_in(repository, path_join(arena, tmp, place), place, error))
+        if (!text_equal(place, INDEX_SIGNATURE_PLACE) &&
+            !move_in(repository, path_join(arena, tmp, place), place, error))
             return false;
     }
+    if (record->signer)
+        return record_write(record, path_join(arena, tmp, RECORD_NAME), error) &&
+               joint_replace(repository->folder, tmp, signed_places(repository), error);
+    // The record goes first: after a crash between the two, the next run mends the index.
     return record_write(record, path_join(arena, repository->folder, RECORD_NAME), error) &&
            move_in(repository, index, INDEX_PLACE, error);
 }
@@ -173,7 +222,9 @@ static bool switch_index(const struct repository *repository, struct record *rec
 static strings places_at_stake(const struct publication *publication, const char *journal)
 {
     struct arena *arena = publication->repository->arena;
-    strings places = record_kept_files(arena, &publication->repository->own.record);
+    const struct record *own = &publication->repository->own.record;
+    strings places = record_kept_files(arena, own);
+    strings_add_all(arena, &places, record_superseded_files(arena, own));
     FOR_EACH (file, publication->incoming)
         PUSH(arena, places, file->place);
     FOR_EACH (entry, publication->record.packages)
@@ -191,10 +242,21 @@ static strings places_at_stake(const struct publication *publication, const char
 static void remove_unlisted(const struct repository *repository, const struct record *record,
                             strings places)
 {
-    struct map kept = entries_by_place(repository->arena, record);
-    FOR_EACH (place, places)
-        if (!map_get(&kept, *place))
-            unlink(path_join(repository->arena, repository->folder, *place));
+    struct arena *arena = repository->arena;
+    struct map kept = entries_by_place(arena, record);
+    strings superseded = record_superseded_files(arena, record);
+    FOR_EACH (place, superseded)
+        map_put(arena, &kept, *place, *place);
+    FOR_EACH (place, places) {
+        if (map_get(&kept, *place))
+            continue;
+        unlink(path_join(arena, repository->folder, *place));
+        // rmdir fails on a folder that still holds anything.
+        for (const char *folder = *place; strchr(folder, '/');) {
+            folder = path_parent(arena, folder);
+            rmdir(path_join(arena, repository->folder, folder));
+        }
+    }
 }
 
 // The last index's files stay, for a node that is halfway through reading them.
@@ -218,20 +280,34 @@ static void number_publication(struct publication *publication, strings recipes)
     FOR_EACH (entry, record->packages)
         if (!entry->revision && entry->date > record->revision)
             record->revision = entry->date;
+    if (publication->index_lender)
+        record->revision = publication->index_lender->record->revision;
     FOR_EACH (entry, record->packages)
         if (!entry->revision)
             entry->revision = record->revision;
     PUSH(publication->repository->arena, record->publications,
-         {record_now_ms(), recipes, publication->added, publication->dropped});
+         {record_now_ms(), recipes, publication->added, publication->dropped, publication->action});
 }
 
 // createrepo_c may reuse the present index, unless an RPM in it is about to be replaced.
 static bool can_update_index(const struct publication *publication)
 {
+    if (!text_equal(publication->record.rpm_folder, publication->repository->own.record.rpm_folder))
+        return false;
     FOR_EACH (file, publication->incoming)
         if (map_get(&publication->repository->own.files, file->place))
             return false;
     return has_sound_index(publication->repository);
+}
+
+// Nodes that have the last index go on reading the RPMs at their old places.
+static void note_superseded_folder(struct publication *publication)
+{
+    const struct record *own = &publication->repository->own.record;
+    struct record *record = &publication->record;
+    if (own->packages.count && !text_equal(own->rpm_folder, record->rpm_folder))
+        strings_add_once(publication->repository->arena, &record->superseded_folders,
+                         own->rpm_folder ? own->rpm_folder : ".");
 }
 
 bool switch_repository(struct publication *publication, strings recipes, struct error *error)
@@ -241,20 +317,21 @@ bool switch_repository(struct publication *publication, strings recipes, struct 
     struct record *record = &publication->record;
     if (publication_is_new(publication))
         number_publication(publication, recipes);
-    if (!text_equal(record->signer, repository->own.record.signer))
-        add_rpms_to_sign_again(publication);
+    note_superseded_folder(publication);
     file_tree_remember_folders(arena, record);
     forget_unneeded_details(arena, record);
+    if (!joint_replace_finish(repository->folder, signed_places(repository), error))
+        return false;
     bool update = can_update_index(publication);
     const char *tmp = tmp_folder(repository);
     const char *journal = path_join(arena, tmp, "places");
     strings places = places_at_stake(publication, journal);
     bool was_sound = has_sound_index(repository) || !repository->own.record.format;
-    bool prepared = tree_remove(tmp, error) && folder_create(tmp, error) &&
+    bool prepared = tree_remove(tmp, error) && repository_make_folder(tmp, error) &&
                     file_write(journal, strings_join(arena, places, "\n"), error) &&
                     copy_incoming(publication, tmp, error) &&
                     save_details(publication, tmp, error) &&
-                    index_write(arena, repository->folder, tmp, record, update, error);
+                    prepare_index(publication, tmp, update, error);
     bool switched = prepared && switch_index(repository, record, tmp, error);
     if (switched) {
         remove_unlisted(repository, record, places);
@@ -265,4 +342,42 @@ bool switch_repository(struct publication *publication, strings recipes, struct 
     }
     tree_discard(tmp);
     return switched;
+}
+
+static bool write_sbom(const struct publication *publication, const char *path, struct error *error)
+{
+    FOR_EACH (entry, publication->record.packages)
+        if (entry->current && !repository_load_details(publication->repository, entry, error))
+            return false;
+    return sbom_write(publication->repository->arena, &publication->record, path, error);
+}
+
+bool switch_write_extras(const struct publication *publication, bool switched, struct error *error)
+{
+    struct repository *repository = publication->repository;
+    struct arena *arena = repository->arena;
+    const char *public_key = path_join(arena, repository->folder, public_key_place(repository));
+    const char *sbom =
+        text_format(arena, "%s/%s.cdx.json", repository->folder, repository->variant);
+    // The key may have got a later expiry date since the last switch.
+    if (publication->key && !switched &&
+        !signing_export(arena, publication->key, public_key, error))
+        return false;
+    if ((switched || !sbom_is_of(&publication->record, sbom)) &&
+        !write_sbom(publication, sbom, error))
+        return false;
+    return repo_file_write(repository, publication->record.signer, error);
+}
+
+bool switch_note_advisories(const struct publication *publication, struct error *error)
+{
+    const struct repository *repository = publication->repository;
+    struct arena *arena = repository->arena;
+    const struct record *before = repository->record, *after = &publication->record;
+    bool differs = false;
+    for (size_t i = 0; i < before->packages.count; i++)
+        differs |= !text_equal(strings_join(arena, before->packages.items[i].open_advisories, " "),
+                               strings_join(arena, after->packages.items[i].open_advisories, " "));
+    return !differs || before->format < 2 ||
+           record_write(after, path_join(arena, repository->folder, RECORD_NAME), error);
 }

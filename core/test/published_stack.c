@@ -56,6 +56,8 @@ bool published_stack_read(const struct project *project, const struct publish_op
     struct record record;
     if (!published_read(project, options, &record, error))
         return false;
+    const char *rpm_folder =
+        record.rpm_folder ? path_join(arena, folder, record.rpm_folder) : folder;
     FOR_EACH (each, graph->nodes) {
         struct node *node = *each;
         if (node->external)
@@ -76,7 +78,7 @@ bool published_stack_read(const struct project *project, const struct publish_op
                              "%s was published for %s, and the variant now says %s; run `hpcbuild "
                              "rpm` first",
                              entry->name, prefix, node->layout.prefix);
-        if (!add_rpms(arena, folder, entry, &stack->rpms, error))
+        if (!add_rpms(arena, rpm_folder, entry, &stack->rpms, error))
             return false;
         PUSH(arena, stack->nodes, as_published(project, node, entry));
         PUSH(arena, stack->prefixes, node->layout.prefix);

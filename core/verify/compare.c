@@ -109,7 +109,8 @@ bool compare_rpm(struct verification *verification, const char *rebuilt, struct 
 {
     struct arena *arena = verification->arena;
     AUTO_ARENA struct arena *contents = arena_new();
-    struct comparison comparison = {.file = record_place(arena, path_name(rebuilt))};
+    struct comparison comparison = {
+        .file = record_rpm_place(arena, verification->record, path_name(rebuilt))};
     const char *published = path_join(arena, verification->repository, comparison.file),
                *kept = path_join(arena, verification->work, path_name(rebuilt));
     struct bytes first = read_bytes(contents, published), second = read_bytes(contents, rebuilt);

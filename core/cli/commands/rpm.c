@@ -11,9 +11,9 @@ static void add_rpms(struct invocation *call, const struct publish_stage *publis
     const struct record_entry *entry = record_current(&publishing->record, package->name);
     strings paths = {0};
     FOR_EACH (name, entry->files) {
-        const char *place = record_place(call->arena, *name),
+        const char *place = record_rpm_place(call->arena, &publishing->record, *name),
                    *path = path_join(call->arena, publishing->repository.folder, place);
-        if (place == *name)
+        if (record_place(call->arena, *name) == *name)
             PUSH(call->arena, paths, path);
         else
             json_set_text(report, text_ends(path, ".src.rpm") ? "source_rpm" : "debuginfo_rpm",
@@ -62,7 +62,7 @@ static void report_text(struct invocation *call, const struct stack *stack)
         strings files = record_current(&publishing->record, (*package)->name)->files;
         FOR_EACH (name, files)
             if (record_place(arena, *name) == *name)
-                printf("  %s\n", *name);
+                printf("  %s\n", record_rpm_place(arena, &publishing->record, *name));
         if ((*package)->kind == PACKAGE_META && !call->options.words.count)
             wanted = (strings){.items = &(*package)->name, .count = 1};
         if (build &&

@@ -18,11 +18,28 @@ static const char *advise_on_advisory(const struct gate *gate, const struct reco
                                     : "");
 }
 
+// Only `promote` brings a release that has these. Going back to a release that the repository had
+// is not refused, since that may be the only way to get the nodes running again.
+static void check_later_advisories(struct gate *gate, const struct record_entry *entry)
+{
+    FOR_EACH (publication, gate->request->before->publications)
+        if (entry->open_advisories.count &&
+            strings_have(publication->added, entry_id(gate->arena, entry)))
+            return;
+    FOR_EACH (name, entry->open_advisories)
+        refusal_add(
+            &gate->refusal,
+            "promote a publication that has the fix, or name the other packages with --only; "
+            "or `accept` the advisory in the variant, and run `hpcbuild rpm` again",
+            "Advisories: %s %s has %s open", entry->name, entry->version, *name);
+}
+
 void rule_no_open_advisory(struct gate *gate)
 {
     FOR_EACH (entry, gate->request->after->packages) {
         if (!gate_is_new(gate, entry))
             continue;
+        check_later_advisories(gate, entry);
         const char *way_out = NULL; // one for each package, however many advisories it has
         FOR_EACH (advisory, entry->details->advisories) {
             if (!advisory->bars_publishing)

@@ -1,22 +1,23 @@
 #include "repository/gate/rules.h"
 
+static bool was_current(const struct gate *gate, const struct record_entry *entry)
+{
+    const struct gate_request *request = gate->request;
+    size_t position = (size_t)(entry - request->after->packages.items);
+    return position < request->before->packages.count &&
+           request->before->packages.items[position].current;
+}
+
+// An earlier release that `promote` makes current again is new to the nodes too.
 bool gate_is_new(const struct gate *gate, const struct record_entry *entry)
 {
-    return (size_t)(entry - gate->request->after->packages.items) >=
-           gate->request->before->packages.count;
+    return entry->current && !was_current(gate, entry);
 }
 
 bool gate_is_ahead(const struct gate *gate, const struct record_entry *entry)
 {
     const struct record_entry *current = record_current(gate->request->after, entry->name);
     return current && entry_compare(entry, current) > 0;
-}
-
-static bool was_current(const struct gate *gate, const struct record_entry *entry)
-{
-    const struct gate_request *request = gate->request;
-    return !gate_is_new(gate, entry) &&
-           request->before->packages.items[entry - request->after->packages.items].current;
 }
 
 static void add_rpms(struct gate *gate, const struct record_entry *entry)
