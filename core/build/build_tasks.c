@@ -95,11 +95,16 @@ struct task **build_tasks(struct task_graph *task_graph, const struct plan *plan
         const struct build *build = plan->builds[index];
         if (!build || (*node)->external)
             continue;
-        const char *audit_stamp = build_audit_stamp(arena, plan, build);
+        // The base's nodes are built and audited under the base's own plan and rules.
+        const struct plan *owner = (*node)->in_base ? plan->base : plan;
+        build = owner->builds[index];
+        const char *audit_stamp = build_audit_stamp(arena, owner, build);
         struct task *shared = task_graph_find(task_graph, audit_stamp);
-        by_node[index] = shared ? shared : add_task(task_graph, plan, build, audit_stamp);
-        if (by_node[index] && !shared)
-            follow_dependencies(task_graph, *node, by_node);
+        by_node[index] = shared ? shared : add_task(task_graph, owner, build, audit_stamp);
+        if (!by_node[index] || shared)
+            continue;
+        by_node[index]->subject = (*node)->id;
+        follow_dependencies(task_graph, *node, by_node);
     }
     return by_node;
 }

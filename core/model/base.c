@@ -1,5 +1,60 @@
 #include "model/base.h"
 
+#include "model/cpu.h"
+
+static bool check_has_no_base(struct arena *arena, const struct request *variant,
+                              const struct request *base, struct error *error)
+{
+    if (!base->builds_on)
+        return true;
+    if (text_equal(base->variant, variant->variant))
+        return origin_error(error, variant->builds_on_origin,
+                            "%s cannot build on itself; name another variant", variant->variant);
+    const char *place = origin_text(arena, base->builds_on_origin);
+    if (text_equal(base->builds_on, variant->variant))
+        return origin_error(error, variant->builds_on_origin,
+                            "%s and %s (%s) build on each other in a circle; drop one `builds_on`",
+                            variant->variant, base->variant, place);
+    return origin_error(error, variant->builds_on_origin,
+                        "%s builds on %s (%s), and a base has no base of its own; write "
+                        "builds_on \"%s\", or extends \"%s\" to copy its description",
+                        base->variant, base->builds_on, place, base->builds_on, base->variant);
+}
+
+// Both stacks run on the same nodes, so what the base avoids there, the stack above it avoids too.
+static void inherit_policy(struct arena *arena, struct network_policy *policy,
+                           const struct network_policy *base)
+{
+    if (!policy->avoid_ports.count)
+        policy->avoid_ports_origin = base->avoid_ports_origin;
+    strings avoided = {0};
+    strings_add_all(arena, &avoided, base->avoid_ports);
+    FOR_EACH (port, policy->avoid_ports)
+        strings_add_once(arena, &avoided, *port);
+    policy->avoid_ports = avoided;
+    if (!policy->ports.count) {
+        policy->ports = base->ports;
+        policy->ports_origin = base->ports_origin;
+    }
+    FOR_EACH (library, base->avoid_libraries)
+        PUSH(arena, policy->avoid_libraries, *library);
+}
+
+bool base_inherit(struct arena *arena, struct request *variant, const struct request *base,
+                  struct error *error)
+{
+    if (!check_has_no_base(arena, variant, base, error))
+        return false;
+    if (!variant->cpu)
+        variant->cpu = base->cpu;
+    inherit_policy(arena, &variant->network, &base->network);
+    return cpu_runs(variant->cpu, base->cpu) ||
+           origin_error(error, variant->builds_on_origin,
+                        "%s is for the cpu %s, and its base %s is built for %s, which such nodes "
+                        "may not run; give both the same `cpu`, or the base an older one",
+                        variant->variant, variant->cpu, base->variant, base->cpu);
+}
+
 const char *base_node_id(struct arena *arena, const struct graph *base, const struct node *node)
 {
     return text_format(arena, "%s/%s", base->request->variant, node->id);
@@ -73,7 +128,6 @@ bool base_merge(struct arena *arena, struct graph *graph, struct error *error)
     const struct graph *base = graph->request->base;
     if (!base)
         return true;
-    // The copies come first, so each keeps the index that it has in the base.
     node_list nodes = {0};
     FOR_EACH (original, base->nodes)
         PUSH(arena, nodes, copy_node(arena, graph, *original));

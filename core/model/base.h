@@ -4,8 +4,13 @@
 
 #include "model/graph.h"
 
-// Copies the nodes of graph->request->base to the front of the graph, and turns the graph's edges
-// to those copies. Fails if a node of the graph has the RPM name of a node of the base.
+// Gives the variant its base's `cpu` and network policy, where it does not state its own. Fails if
+// the base has a base itself, or needs a newer CPU than the variant promises.
+bool base_inherit(struct arena *arena, struct request *variant, const struct request *base,
+                  struct error *error);
+// Copies the nodes of graph->request->base to the front of the graph, where each keeps its index,
+// and turns the graph's edges to those copies. Fails if a node of the graph has the RPM name of a
+// node of the base.
 bool base_merge(struct arena *arena, struct graph *graph, struct error *error);
 // "core/ucx": the id that names a node of the base, even where the stack has a ucx of its own.
 // `node` belongs to the base's own graph.

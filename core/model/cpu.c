@@ -21,3 +21,16 @@ const char *cpu_flags(struct arena *arena, const char *arch, const char *cpu)
     }
     return text_format(arena, "-m%s=%s", text_starts(arch, "ppc") ? "cpu" : "arch", cpu);
 }
+
+bool cpu_runs(const char *cpu, const char *needed)
+{
+    if (!needed || text_equal(needed, cpu) || text_equal(needed, x86_levels[0].name))
+        return true;
+    bool has_needed = false;
+    for (size_t i = 0; i < COUNT_OF(x86_levels); i++) {
+        has_needed |= text_equal(needed, x86_levels[i].name);
+        if (text_equal(cpu, x86_levels[i].name))
+            return has_needed;
+    }
+    return false;
+}

@@ -42,6 +42,8 @@ struct cache;
 
 struct plan {
     const struct graph *graph;
+    // The base's own plan, or NULL. The builds of the base's nodes are copies of that plan's.
+    const struct plan *base;
     const struct build_root *root;
     const char *home;    // $HPCBUILD_HOME
     const char *scratch; // where build trees go

@@ -125,7 +125,7 @@ static bool is_variants_root(const struct node *node, const struct request *requ
 {
     FOR_EACH (root, request->roots)
         if (root->origin.file && identity_matches(&node->identity, &root->spec) &&
-            !node->identity.build_only)
+            !node->identity.build_only && !node->in_base)
             return !node->external;
     return false;
 }
@@ -203,7 +203,7 @@ bool source_packages_describe(struct arena *arena, const struct plan *plan, stri
         return false;
     FOR_EACH (node, plan->graph->nodes) {
         const struct build *build = plan->builds[(*node)->index];
-        if (!build || (*node)->external || (*node)->identity.build_only)
+        if (!build || (*node)->external || (*node)->identity.build_only || (*node)->in_base)
             continue;
         struct source_package *source_package = describe_build(arena, plan->graph, build, files);
         if (!build_rules_gather(arena, plan, build, &source_package->rules, error))

@@ -41,12 +41,42 @@ static struct stack_plan *start_plan(const struct project *project, const struct
 
 static const struct stack_plan *finish_plan(struct stack_plan *planned,
                                             const struct chosen_source *sources, bool dry_run,
+                                            struct error *error);
+
+// The base is planned by itself, so that its keys do not depend on what is built on it. Its nodes
+// have the same indexes in both graphs, so `sources` serves both. NULL on failure.
+static const struct stack_plan *plan_base(const struct stack_plan *planned,
+                                          const struct chosen_source *sources, bool dry_run,
+                                          struct error *error)
+{
+    const struct project *project = planned->project;
+    const struct graph *graph = planned->build_host.graph->request->base;
+    struct plan_options options = planned->options;
+    options.only = (strings){0};
+    struct stack_plan *base = start_plan(project->base, graph, &options, error);
+    if (!base)
+        return NULL;
+    base->build_host.nodes = (node_list){0};
+    FOR_EACH (node, planned->build_host.nodes)
+        if ((*node)->in_base)
+            PUSH(project->arena, base->build_host.nodes, graph->nodes.items[(*node)->index]);
+    return finish_plan(base, sources, dry_run, error);
+}
+
+static const struct stack_plan *finish_plan(struct stack_plan *planned,
+                                            const struct chosen_source *sources, bool dry_run,
                                             struct error *error)
 {
     const struct project *project = planned->project;
     const struct build_host *build_host = &planned->build_host;
+    const struct stack_plan *base = NULL;
+    if (project->base && !(base = plan_base(planned, sources, dry_run, error))) {
+        project_blame_base(project, error);
+        return NULL;
+    }
     planned->plan = (struct plan){
         .graph = build_host->graph,
+        .base = base ? &base->plan : NULL,
         .root = build_host->root,
         .home = build_host->home,
         .scratch = build_host->scratch,
@@ -68,10 +98,14 @@ const struct stack_plan *plan_stage_dry_run(const struct project *project,
         return NULL;
     struct chosen_source *sources =
         NEW_ARRAY(project->arena, struct chosen_source, graph->nodes.count);
-    FOR_EACH (node, planned->build_host.nodes)
-        if (!(*node)->external)
-            sources[(*node)->index] = source_foresee(&project->runtime->fetcher, (*node)->release,
-                                                     lock_source(project->lock, *node));
+    FOR_EACH (each, planned->build_host.nodes) {
+        const struct node *node = *each;
+        const char *locked = node->in_base ? lock_source(project->base->lock, node->in_base)
+                                           : lock_source(project->lock, node);
+        if (!node->external)
+            sources[node->index] =
+                source_foresee(&project->runtime->fetcher, node->release, locked);
+    }
     return finish_plan(planned, sources, true, error);
 }
 

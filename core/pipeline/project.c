@@ -2,6 +2,7 @@
 
 #include "cache/cache.h"
 #include "fetch/downloads.h"
+#include "model/base.h"
 #include "pipeline/project_folder.h"
 #include "pipeline/recipe_folders.h"
 #include "root/pinned.h"
@@ -32,6 +33,17 @@ static bool choose_architecture(struct project *project, struct error *error)
                      strings_join(project->arena, known, ", "));
 }
 
+// A stack's first run takes the base's copy of the build root, in place of bootstrapping another.
+static void adopt_root_of_base(const struct project *project)
+{
+    const char *name = project->root->name;
+    if (!project->base || project->options.locked || lock_root(project->lock, name).tarball)
+        return;
+    struct locked_root of_base = lock_root(project->base->lock, name);
+    if (of_base.tarball)
+        lock_record_root(project->lock, name, of_base);
+}
+
 static bool open_pinned_root(struct project *project, struct error *error)
 {
     struct runtime *runtime = project->runtime;
@@ -50,6 +62,7 @@ static bool open_pinned_root(struct project *project, struct error *error)
                          "the build root %s needs isolation; with --isolation none, run in a "
                          "container of that distribution, and leave --sandbox out",
                          root->name);
+    adopt_root_of_base(project);
     project->root_packages = root_pin(&pinning, root, error);
     // While the root is not on this host, every search for a file in it must find nothing.
     project->target.root = root->folder ? root->folder : "/dev/null";
@@ -78,8 +91,8 @@ static bool choose_build_root(struct project *project, struct error *error)
     return true;
 }
 
-bool project_open(struct runtime *runtime, const struct project_options *options,
-                  struct project *project, struct error *error)
+static bool read_lock_and_variant(struct runtime *runtime, const struct project_options *options,
+                                  struct project *project, struct error *error)
 {
     struct arena *arena = runtime->arena;
     const char *variant = options->variant, *lock = options->lock;
@@ -93,12 +106,54 @@ bool project_open(struct runtime *runtime, const struct project_options *options
     project->catalog = project->lock ? catalog_open(arena, find_data_folder(arena), error) : NULL;
     struct recipe_search search = {runtime, project->catalog, project->lock, options->locked};
     return project->catalog && recipe_folders_add(&search, options->recipes, error) &&
-           (!variant || catalog_variant(project->catalog, variant, &project->variant, error)) &&
+           (!variant || catalog_variant(project->catalog, variant, &project->variant, error));
+}
+
+bool project_blame_base(const struct project *project, struct error *error)
+{
+    const struct request *variant = &project->variant;
+    return error_set(error, error->kind, "%s\nthis is about %s, the base of %s (%s)", error->text,
+                     variant->builds_on, variant->variant,
+                     origin_text(project->arena, variant->builds_on_origin));
+}
+
+static bool open_base(struct project *project, struct error *error)
+{
+    struct request *variant = &project->variant;
+    struct fetcher *fetcher = &project->runtime->fetcher;
+    if (!catalog_has_variant(project->catalog, variant->builds_on))
+        return origin_error(error, variant->builds_on_origin, "there is no variant '%s'%s",
+                            variant->builds_on,
+                            text_did_you_mean(project->arena, variant->builds_on,
+                                              catalog_variant_names(project->catalog)));
+    struct project_options options = project->options;
+    options.variant = variant->builds_on;
+    options.lock = options.base_lock;
+    // An update of this variant moves neither the base's build root nor its recipe repositories.
+    options.renew_root = false;
+    bool refresh = fetcher->refresh;
+    fetcher->refresh = false;
+    project->base = NEW(project->arena, struct project);
+    bool read = read_lock_and_variant(project->runtime, &options, project->base, error);
+    fetcher->refresh = refresh;
+    if (!read)
+        return project_blame_base(project, error);
+    return base_inherit(project->arena, variant, &project->base->variant, error) &&
+           (choose_build_root(project->base, error) || project_blame_base(project, error));
+}
+
+bool project_open(struct runtime *runtime, const struct project_options *options,
+                  struct project *project, struct error *error)
+{
+    return read_lock_and_variant(runtime, options, project, error) &&
+           (!project->variant.builds_on || open_base(project, error)) &&
            choose_build_root(project, error);
 }
 
 void project_close(struct project *project)
 {
+    if (project->base)
+        project_close(project->base);
     catalog_close(project->catalog);
     if (project->lock)
         lock_close(project->lock);

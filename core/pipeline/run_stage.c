@@ -68,6 +68,8 @@ static bool batch_command(const struct run_input *input, const struct run_option
     in_job.options.lock = save_pending_lock(&in_job, error);
     if (!in_job.options.lock)
         return false;
+    if (in_job.base && !(in_job.options.base_lock = save_pending_lock(in_job.base, error)))
+        return false;
     STRINGS_ADD(arena, command, text_copy(arena, program), "build");
     strings_add_all(arena, command, input->request->specs);
     strings_add_all(arena, command, stack_request_arguments(&in_job, input->request));

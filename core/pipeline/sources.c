@@ -82,10 +82,13 @@ const struct chosen_source *sources_fetch(const struct project *project, const s
     struct chosen_source *sources =
         NEW_ARRAY(project->arena, struct chosen_source, graph->nodes.count);
     struct buffer missing = {.arena = project->arena};
-    FOR_EACH (node, nodes)
-        if (!(*node)->external &&
-            !fetch_node(project, *node, &sources[(*node)->index], &missing, error))
+    FOR_EACH (each, nodes) {
+        const struct node *node = *each;
+        const struct project *owner = node->in_base ? project->base : project;
+        const struct node *original = node->in_base ? node->in_base : node;
+        if (!node->external && !fetch_node(owner, original, &sources[node->index], &missing, error))
             return NULL;
+    }
     if (missing.length) {
         error_set(
             error, ERROR_FAILED,
@@ -94,5 +97,7 @@ const struct chosen_source *sources_fetch(const struct project *project, const s
         return NULL;
     }
     lock_record_graph(project->lock, graph);
+    if (graph->request->base)
+        lock_record_graph(project->base->lock, graph->request->base);
     return sources;
 }

@@ -3,6 +3,7 @@
 #include "external/external.h"
 #include "fleet/class_versions.h"
 #include "model/version.h"
+#include "pipeline/base_words.h"
 #include "resolve/resolve.h"
 #include "util/path.h"
 
@@ -58,6 +59,16 @@ static bool add_switches(struct arena *arena, struct request *request, strings n
     return true;
 }
 
+// Only the variant can take a package over from its base. A spec on the command line that names a
+// package of the base is a demand on the base's node.
+static bool names_node_of_base(const struct request *request, const struct spec *spec)
+{
+    FOR_EACH (root, request->roots)
+        if (text_equal(root->spec.name, spec->name))
+            return false;
+    return request->base && graph_find_spec(request->base, spec);
+}
+
 static bool add_roots(const struct project *project, struct request *request, strings specs,
                       struct error *error)
 {
@@ -65,7 +76,9 @@ static bool add_roots(const struct project *project, struct request *request, st
         struct requested_spec root = {0};
         if (!spec_parse(project->arena, *text, &root.spec, error))
             return false;
-        PUSH(project->arena, request->roots, root);
+        requested_specs *into =
+            names_node_of_base(request, &root.spec) ? &request->constraints : &request->roots;
+        PUSH(project->arena, *into, root);
     }
     if (request->roots.count)
         return true;
@@ -78,6 +91,45 @@ static bool add_roots(const struct project *project, struct request *request, st
                      "NAME (`hpcbuild list` shows both)");
 }
 
+static bool variant_places(const struct request *variant, const char *name)
+{
+    FOR_EACH (external, variant->externals)
+        if (text_equal(external->name, name))
+            return external->prefix;
+    return false;
+}
+
+// Whether this --external tells where an external of the base is, which neither variant does.
+static bool is_for_base(const struct project *project, const struct graph *base, const char *text)
+{
+    const char *name = text_slice(project->arena, text, strcspn(text, "="));
+    const struct node *node = base ? graph_find(base, name) : NULL;
+    return node && node->external && !variant_places(&project->base->variant, name) &&
+           !variant_places(&project->variant, name);
+}
+
+static bool resolve_alone(const struct project *base, const struct request_options *options,
+                          struct graph *graph, struct error *error)
+{
+    const struct stack_request *made = stack_request_make(base, options, error);
+    return made && stack_request_resolve(base, options, made, graph, error);
+}
+
+// NULL on failure.
+static const struct graph *resolve_base(const struct project *project, strings externals,
+                                        struct error *error)
+{
+    struct graph *graph = NEW(project->arena, struct graph);
+    struct request_options options = {0};
+    bool resolved = resolve_alone(project->base, &options, graph, error);
+    FOR_EACH (text, externals)
+        if (resolved && is_for_base(project, graph, *text))
+            PUSH(project->arena, options.externals, *text);
+    if (options.externals.count)
+        resolved = resolve_alone(project->base, &options, graph, error);
+    return resolved || project_blame_base(project, error) ? graph : NULL;
+}
+
 static bool apply_options(const struct project *project, const struct request_options *options,
                           struct request *request, struct error *error)
 {
@@ -85,7 +137,8 @@ static bool apply_options(const struct project *project, const struct request_op
     if (!add_roots(project, request, options->specs, error))
         return false;
     FOR_EACH (text, options->externals)
-        if (!add_external(arena, request, *text, error))
+        if (!is_for_base(project, request->base, *text) &&
+            !add_external(arena, request, *text, error))
             return false;
     FOR_EACH (external, request->externals)
         if (!external_probe(arena, project->catalog, &project->target, external, error))
@@ -101,6 +154,8 @@ struct stack_request *stack_request_make(const struct project *project,
     struct stack_request *made = NEW(arena, struct stack_request);
     struct request *request = &made->request;
     made->variant = request_copy(arena, &project->variant);
+    if (project->base && !(made->variant.base = resolve_base(project, options->externals, error)))
+        return NULL;
     FOR_EACH (text, options->pins)
         if (!add_pin(arena, &made->variant, *text, error))
             return NULL;
@@ -136,7 +191,8 @@ bool stack_request_resolve(const struct project *project, const struct request_o
                            struct error *error)
 {
     if (!resolve(project->arena, project->catalog, &request->request, &request->variant, graph,
-                 error))
+                 error) ||
+        !base_words_check(project, graph, error))
         return false;
     warn_of_unused_options(project, options, &request->request, graph);
     return !project->options.locked || lock_covers(project->lock, graph, error);
@@ -167,6 +223,7 @@ strings stack_request_arguments(const struct project *project,
     add_option(arena, &arguments, "--arch", project->options.arch);
     add_options(arena, &arguments, "--recipes", project->options.recipes);
     add_option(arena, &arguments, "--lock", project->options.lock);
+    add_option(arena, &arguments, "--base-lock", project->options.base_lock);
     if (project->options.locked)
         PUSH(arena, arguments, "--locked");
     add_option(arena, &arguments, "--source", project->runtime->options->source);

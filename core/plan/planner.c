@@ -100,7 +100,11 @@ bool planner_run(const struct planner *planner, node_list nodes, struct plan *pl
     plan->builds = NEW_ARRAY(planner->arena, struct build *, plan->graph->nodes.count);
     FOR_EACH (node, nodes) {
         struct build *build = plan->builds[(*node)->index] = NEW(planner->arena, struct build);
+        if ((*node)->in_base)
+            *build = *plan->base->builds[(*node)->in_base->index];
         build->node = *node;
+        if ((*node)->in_base)
+            continue;
         if (planner->dry_run && (*node)->external && !(*node)->external->found_in)
             build->key = node_text(planner->arena, *node);
         else if ((*node)->external)

@@ -88,6 +88,15 @@ strings catalog_amended_names(const struct catalog *catalog)
     return names;
 }
 
+requested_specs catalog_amendments(const struct catalog *catalog)
+{
+    requested_specs specs = {0};
+    FOR_EACH (amendment, catalog->amendments)
+        PUSH(catalog->arena, specs,
+             {.spec = spec_any(amendment->package), .origin = amendment->origin});
+    return specs;
+}
+
 bool catalog_has_variant(const struct catalog *catalog, const char *name)
 {
     return catalog_folder_with(catalog, catalog->folders.items,

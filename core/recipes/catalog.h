@@ -41,6 +41,7 @@ strings catalog_variant_names(const struct catalog *catalog);
 strings catalog_sandbox_names(const struct catalog *catalog);
 // The packages that the variant read last amends.
 strings catalog_amended_names(const struct catalog *catalog);
+requested_specs catalog_amendments(const struct catalog *catalog); // the same, once for each line
 
 // Runs the recipe's build(b) with the node's switches, and adds the recorded steps to `steps`.
 bool catalog_build_steps(struct catalog *catalog, struct arena *arena, const struct node *node,
