@@ -75,7 +75,8 @@ bool network_files(struct arena *arena, const struct graph *graph, network_file_
         return false;
     network_row_list rows = network_rows(arena, graph);
     FOR_EACH (node, graph->nodes)
-        add_files(arena, graph->request->variant, *node, rows, files);
+        if (!(*node)->in_base)
+            add_files(arena, graph->request->variant, *node, rows, files);
     return true;
 }
 
@@ -98,6 +99,8 @@ const char *network_table(struct arena *arena, const struct graph *graph)
                    row->closed ? "closed" : "open",
                    row->closed ? strings_join(arena, row->settings, " ") : row->why,
                    row->closed && !row->file ? " (in login shells)" : "");
+        if (row->closed && row->node->in_base)
+            buffer_add(&table, " (by the base %s)", graph->request->builds_on);
         if (row->closed && row->note)
             buffer_add(&table, " (%s)", row->note);
         buffer_add(&table, "\n");

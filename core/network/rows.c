@@ -177,6 +177,49 @@ static void add_undeclared(struct arena *arena, const struct network_policy *pol
     }
 }
 
+static bool closes_alike(struct arena *arena, network_row_list base_rows,
+                         const struct network_row *row)
+{
+    FOR_EACH (other, base_rows)
+        if (other->node == row->node->in_base && other->closed &&
+            text_equal(other->path, row->path) &&
+            text_equal(strings_join(arena, other->settings, " "),
+                       strings_join(arena, row->settings, " ")))
+            return true;
+    return false;
+}
+
+static bool is_loaded_by_own_node(struct arena *arena, const struct graph *graph,
+                                  const struct node *node)
+{
+    FOR_EACH (own, graph->nodes) {
+        node_list libraries = (*own)->in_base ? (node_list){0} : node_libraries(arena, *own);
+        FOR_EACH (library, libraries)
+            if (*library == node)
+                return true;
+    }
+    return false;
+}
+
+// Only the base ships settings for its packages, so a stricter policy above it cannot reach them.
+static void leave_to_base(struct arena *arena, const struct graph *graph, network_row_list rows)
+{
+    const char *base = graph->request->builds_on;
+    network_row_list base_rows = network_rows(arena, graph->request->base);
+    FOR_EACH (row, rows) {
+        if (!row->node->in_base || !(row->closed || row->fault) ||
+            closes_alike(arena, base_rows, row))
+            continue;
+        const char *why = text_format(arena, "the base %s does not close it this way", base);
+        *row = (struct network_row){.node = row->node, .path = row->path, .why = why};
+        if (is_loaded_by_own_node(arena, graph, row->node))
+            row->fault = text_format(arena,
+                                     "would stay open, since %s; move this `network` to %s, or "
+                                     "list %s in this variant's `stack`",
+                                     why, base, row->node->recipe->name);
+    }
+}
+
 network_row_list network_rows(struct arena *arena, const struct graph *graph)
 {
     const struct network_policy *policy = &graph->request->network;
@@ -200,11 +243,24 @@ network_row_list network_rows(struct arena *arena, const struct graph *graph)
     FOR_EACH (row, rows)
         if (row->settings.count)
             place_settings(arena, row);
+    if (graph->request->base)
+        leave_to_base(arena, graph, rows);
     return rows;
+}
+
+static struct origin fault_origin(const struct network_policy *policy,
+                                  const struct network_row *row)
+{
+    if (!policy->avoid_ports.count)
+        return policy->avoid_libraries.items[0].origin;
+    return policy->ports.count && !row->node->in_base ? policy->ports_origin
+                                                      : policy->avoid_ports_origin;
 }
 
 bool network_check(const struct graph *graph, struct error *error)
 {
+    if (graph->request->base && !network_check(graph->request->base, error))
+        return false;
     AUTO_ARENA struct arena *arena = arena_new();
     strings known = {0};
     FOR_EACH (node, graph->nodes) {
@@ -228,8 +284,7 @@ bool network_check(const struct graph *graph, struct error *error)
     network_row_list rows = network_rows(arena, graph);
     FOR_EACH (row, rows)
         if (row->fault)
-            return origin_error(
-                error, policy->ports.count ? policy->ports_origin : policy->avoid_ports_origin,
-                "the path %s of %s %s", row->path, row->node->id, row->fault);
+            return origin_error(error, fault_origin(policy, row), "the path %s of %s %s", row->path,
+                                row->node->id, row->fault);
     return true;
 }

@@ -95,6 +95,18 @@ static struct source_package *describe_build(struct arena *arena, const struct g
     return source_package;
 }
 
+// An external has no RPM of ours to require its settings. If it is the base's, the base ships them.
+static void require_settings_of_base(struct arena *arena, const struct graph *base,
+                                     network_file_list base_files,
+                                     struct source_package *source_package)
+{
+    FOR_EACH (edge, source_package->build->node->edges)
+        FOR_EACH (file, base_files)
+            if (edge->node->in_base == file->node && file->node->external && edge_at_run_time(edge))
+                strings_add_once(arena, &source_package->requires,
+                                 settings_capability(arena, base, file->node));
+}
+
 static struct source_package *describe_settings(struct arena *arena, const struct graph *graph,
                                                 network_file_list files)
 {
@@ -198,14 +210,17 @@ static bool names_differ(source_package_list source_packages, struct error *erro
 bool source_packages_describe(struct arena *arena, const struct plan *plan, strings tools,
                               source_package_list *source_packages, struct error *error)
 {
-    network_file_list files = {0};
-    if (!network_files(arena, plan->graph, &files, error))
+    const struct graph *base = plan->graph->request->base;
+    network_file_list files = {0}, base_files = {0};
+    if (!network_files(arena, plan->graph, &files, error) ||
+        (base && !network_files(arena, base, &base_files, error)))
         return false;
     FOR_EACH (node, plan->graph->nodes) {
         const struct build *build = plan->builds[(*node)->index];
         if (!build || (*node)->external || (*node)->identity.build_only || (*node)->in_base)
             continue;
         struct source_package *source_package = describe_build(arena, plan->graph, build, files);
+        require_settings_of_base(arena, base, base_files, source_package);
         if (!build_rules_gather(arena, plan, build, &source_package->rules, error))
             return false;
         PUSH(arena, *source_packages, source_package);
