@@ -129,6 +129,12 @@
 ---@field set Texts? NAME=VALUE
 ---@field family string? Lmod loads only one module of a family at a time
 
+---@class Spack: When
+---@field name string|false? Spack's name for the package, if it differs; false leaves the package out
+---@field features Texts? features that are variants in Spack: "NAME", or "NAME=SPACK_NAME"
+---@field variants Texts? more variants, as in "~static fabrics=cma"
+---@field provides Texts? Spack's virtual packages, as in "mpi"
+
 ---@class Installed
 ---@field prefixes Texts? where `doctor` looks
 ---@field headers Texts?
@@ -218,6 +224,11 @@
 ---@field versions Texts? as in "ucx 1.18; pmix 5", or "" for the variant's own
 ---@field sandbox Texts?
 ---@field architecture Texts?
+
+---@class Modules
+---@field root string? the folder for MODULEPATH; by default /usr/share/modulefiles
+---@field name string? a pattern with {name}, {version}, {slot}, {compiler} and {variant}
+---@field hierarchy boolean? a compiler's module reveals the MPIs that the compiler built
 
 ---@class Network
 ---@field avoid_ports Texts? as in "eth1" or "mlx5_0:1"
@@ -342,6 +353,10 @@ function requires_rpm(names) end
 ---@param fields Modulefile
 function modulefile(fields) end
 
+---How `hpcbuild export spack` describes the package.
+---@param fields Spack
+function spack(fields) end
+
 ---How to find a copy that is used as an external.
 ---@param fields Installed
 function installed(fields) end
@@ -441,6 +456,10 @@ function node_class(name) end
 ---The ports and libraries that jobs must not use.
 ---@param fields Network
 function network(fields) end
+
+---Where the modulefiles go, and how they are named.
+---@param fields Modules
+function modules(fields) end
 
 ---Publishes the stack although this advisory applies.
 ---@param advisory string

@@ -88,6 +88,9 @@ words.recipe = {
   expose = { subject = texts, fields = record { into = text, when = text } },
   requires_rpm = { subject = texts, fields = record(system_file) },
   modulefile = { fields = record { set = texts, family = text, when = text } },
+  spack = {
+    fields = record { name = schema.text_or_false, features = texts, variants = texts, provides = texts, when = text },
+  },
   installed = {
     fields = record {
       prefixes = texts, headers = texts, libraries = texts, stubs = texts, files = texts,
@@ -152,6 +155,7 @@ words.variant = {
     fields = record { inventory = text, repositories = texts, install = texts },
   },
   network = { fields = record { avoid_ports = texts, ports = texts, avoid_libraries = texts } },
+  modules = { fields = record { root = text, name = text, hierarchy = boolean } },
   accept = { subject = text, fields = record { because = text } },
   amend = words.recipe.amend,
 }

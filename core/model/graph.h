@@ -43,6 +43,7 @@ struct node {
     const char *id;
     const char *rpm_name;    // NULL for an external that no RPM supplies
     const char *module_name; // NULL for an external, and for a package in /usr
+    struct module module;
     struct layout layout;
 
     size_t index; // in graph.nodes

@@ -188,6 +188,21 @@ struct upgrade_rule {
     struct origin origin;
 };
 
+// A feature that Spack has as a variant with the values on and off.
+struct spack_feature {
+    const char *feature, *variant;
+};
+
+// A recipe's `spack`. All the declarations that apply to a node add up.
+struct spack_rule {
+    const char *name; // NULL keeps the name
+    bool absent;      // `name = false`
+    VECTOR(struct spack_feature) features;
+    strings variants; // each is +NAME, ~NAME or NAME=VALUE
+    strings provides;
+    struct spec when;
+};
+
 struct condition {
     struct spec when;
     struct origin origin;
@@ -219,6 +234,7 @@ struct recipe {
     VECTOR(struct upgrade_rule) upgrades;
     VECTOR(struct network_path) network_paths;
     VECTOR(struct network_settings) network_settings;
+    VECTOR(struct spack_rule) spack;
     VECTOR(struct condition) conditions; // a copy of every `when`, so that all can be checked
     int build_function;                  // for catalog_build_steps; 0 if there is none
     // The recipe's own words are layer 0, and each amendment is the next layer.

@@ -3,6 +3,7 @@
 
 #include "model/compiler.h"
 #include "model/layout.h"
+#include "model/modules.h"
 #include "model/network.h"
 
 struct requested_spec {
@@ -86,6 +87,7 @@ struct request {
     struct compiler root_compiler; // the build root's gcc, which builds every other node
     VECTOR(struct package_setting) packages;
     struct network_policy network;
+    struct module_scheme modules;
     VECTOR(struct acceptance) accepted;
     VECTOR(struct locked_version) locked; // sorted by name
     // Packages whose newest release is preferred to their locked version.

@@ -23,6 +23,8 @@ bool read_advisory(struct declaration *declaration, struct recipe *recipe);
 bool read_upgrade(struct declaration *declaration, struct recipe *recipe);
 bool read_acceptance(struct declaration *declaration, struct request *request);
 bool declared_advisory_name(const struct declaration *declaration, const char *name);
+bool read_modules(struct declaration *declaration, struct request *request);
+bool read_spack(struct declaration *declaration, struct recipe *recipe);
 bool read_test(struct declaration *declaration, struct recipe *recipe);
 // Call these after the last declaration. They check the declarations against each other, and
 // recipe_finish also sorts the releases.

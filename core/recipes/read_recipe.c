@@ -296,6 +296,7 @@ bool read_recipe_word(struct declaration *declaration, void *context)
         {"plugins", read_plugins},
         {"smoke_test", read_smoke_test},
         {"test", read_test},
+        {"spack", read_spack},
         {"advisory", read_advisory},
         {"upgrade", read_upgrade},
         {"build", read_build},

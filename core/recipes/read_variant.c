@@ -180,6 +180,8 @@ bool read_variant_word(struct declaration *declaration, void *context)
         return read_node_class(declaration, request);
     if (text_equal(declaration->word, "network"))
         return read_network_policy(declaration, &request->network);
+    if (text_equal(declaration->word, "modules"))
+        return read_modules(declaration, request);
     if (text_equal(declaration->word, "accept"))
         return read_acceptance(declaration, request);
     if (text_equal(declaration->word, "builds_on"))

@@ -1,6 +1,7 @@
 #include "resolve/naming.h"
 
 #include "model/version.h"
+#include "resolve/module_names.h"
 #include "util/map.h"
 #include "util/path.h"
 
@@ -91,5 +92,5 @@ bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
         if (!claim_name(scratch, &taken, graph, node, error))
             return false;
     }
-    return true;
+    return module_names_assign(arena, graph, error);
 }
