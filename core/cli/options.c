@@ -36,6 +36,8 @@ static const struct option table[] = {
      "a recipe folder to search first, or a git URL#REF"},
     {"--lock", "FILE", TEXT, AT(project.lock), OPTIONS_CATALOG,
      "the lock (default locks/VARIANT.lock)"},
+    {"--base-lock", "FILE", TEXT, AT(project.base_lock), OPTIONS_CATALOG,
+     "the lock of the variant's base (default locks/BASE.lock)"},
     {"--locked", NULL, FLAG, AT(project.locked), OPTIONS_REQUEST,
      "fail rather than change a version or source"},
     {"--offline", NULL, FLAG, AT(runtime.offline), OPTIONS_CATALOG, "use no network"},

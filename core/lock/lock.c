@@ -192,6 +192,8 @@ bool lock_covers(const struct lock *lock, const struct graph *graph, struct erro
     struct buffer changes = {.arena = lock->arena};
     FOR_EACH (item, graph->nodes) {
         const struct node *node = *item;
+        if (node->in_base)
+            continue;
         const char *locked = lock_version(lock, node);
         if (is_pinned(node) && !text_equal(locked, node->version))
             buffer_add(&changes, "  %s%s would be %s, and the lock has %s\n", node->id,
@@ -227,7 +229,7 @@ static void record_node(struct lock *lock, const struct node *node)
 void lock_record_graph(struct lock *lock, const struct graph *graph)
 {
     FOR_EACH (node, graph->nodes)
-        if (is_pinned(*node))
+        if (is_pinned(*node) && !(*node)->in_base)
             record_node(lock, *node);
 }
 

@@ -52,6 +52,7 @@ struct record_folder {
 struct record {
     int format;                           // 0 if there is no record
     const char *variant, *target;         // NULL in format 1
+    const char *base;                     // the variant that this one builds on, or NULL
     VECTOR(struct record_entry) packages; // oldest first
     VECTOR(struct record_publication) publications;
     VECTOR(struct record_folder) folders;

@@ -119,6 +119,7 @@ static bool read_current_format(struct arena *arena, const json_t *top, struct r
     json_t *object;
     record->variant = text_copy(arena, json_text(top, "variant"));
     record->target = text_copy(arena, json_text(top, "target"));
+    record->base = text_copy(arena, json_text(top, "base"));
     json_array_foreach (json_object_get(top, "packages"), index, object)
         if (!read_entry(arena, object, record))
             return false;
@@ -132,7 +133,8 @@ static bool read_current_format(struct arena *arena, const json_t *top, struct r
     read_folders(arena, json_object_get(top, "folders"), false, record);
     read_folders(arena, json_object_get(top, "folder_links"), true, record);
     return record->variant && record->target && record->publications.count &&
-           read_rpm_folders(arena, top, record) && mark_current(record);
+           (!record->base || name_is_valid(record->base)) && read_rpm_folders(arena, top, record) &&
+           mark_current(record);
 }
 
 // Format 1 has the release only inside its file names, as in NAME-VERSION-RELEASE.ARCH.rpm.
@@ -219,7 +221,7 @@ static const char *find_unknown_field(struct arena *arena, json_t *top)
     strings of_record = text_split(arena,
                                    "format variant target revision repomd_sha256 repodata signer "
                                    "packages publications folders folder_links rpm_folder "
-                                   "superseded_folders",
+                                   "superseded_folders base",
                                    " ");
     strings of_entry = text_split(arena,
                                   "name version key release rpm_release epoch date revision rpms "
@@ -346,6 +348,7 @@ bool record_write(const struct record *record, const char *path, struct error *e
     json_object_set_new(top, "repodata", json_strings(record->metadata));
     json_object_set_new(top, "folders", folders_json(record, false));
     json_object_set_new(top, "folder_links", folders_json(record, true));
+    json_set_text(top, "base", record->base);
     json_set_text(top, "signer", record->signer);
     json_set_text(top, "rpm_folder", record->rpm_folder);
     set_list(top, "superseded_folders", record->superseded_folders);

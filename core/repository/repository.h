@@ -21,7 +21,9 @@ struct repository {
     const char *folder;         // absolute; NULL if there is only the copy at `previous_place`
     const char *shown;          // the same, as the user would write it
     const char *previous_place; // the earlier copy's folder or URL; NULL if there is none
-    const char *scratch;        // where temporary folders go; NULL for the home
+    // An --out that may have the base, if not the one around `previous_place`; or NULL.
+    const char *earlier_out;
+    const char *scratch; // where temporary folders go; NULL for the home
     // Set by repository_read.
     struct repository_copy own, previous;
     struct record *record; // of the copy that is ahead; the next publication starts from it

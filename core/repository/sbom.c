@@ -81,14 +81,24 @@ const char *sbom_component(struct arena *arena, const struct source_package *sou
     return json_render(arena, component);
 }
 
-static void add_package(struct arena *arena, json_t *sbom, const struct record_entry *package,
-                        strings *externals)
+// Adds a component that a package needs, and that the repository does not describe.
+static void add_outsider(json_t *sbom, const char *name, const char *description)
+{
+    json_array_append_new(json_object_get(sbom, "components"),
+                          json_pack("{ss ss ss ss}", "type", "library", "bom-ref", name, "name",
+                                    name, "description", description));
+}
+
+static void add_package(struct arena *arena, json_t *sbom, const struct record *record,
+                        const struct record_entry *package, strings *externals, strings *of_base)
 {
     strings names = {0};
     FOR_EACH (need, package->details->needs) {
         PUSH(arena, names, need->name);
         if (need->external)
             strings_add_once(arena, externals, need->name);
+        else if (record->base && !record_current(record, need->name))
+            strings_add_once(arena, of_base, need->name);
     }
     json_array_append_new(json_object_get(sbom, "components"),
                           json_loads(package->details->component, 0, NULL));
@@ -104,14 +114,16 @@ bool sbom_write(struct arena *arena, const struct record *record, const char *pa
         json_pack("{ss ss si s{s{ss ss}} s[] s[]}", "bomFormat", "CycloneDX", "specVersion", "1.5",
                   "version", (int)record->publications.count, "metadata", "component", "type",
                   "platform", "name", record->variant, "components", "dependencies");
-    strings externals = {0};
+    strings externals = {0}, of_base = {0};
     FOR_EACH (package, record->packages)
         if (package->details->component && package->current)
-            add_package(arena, sbom, package, &externals);
+            add_package(arena, sbom, record, package, &externals, &of_base);
     FOR_EACH (external, externals)
-        json_array_append_new(json_object_get(sbom, "components"),
-                              json_pack("{ss ss ss ss}", "type", "library", "bom-ref", *external,
-                                        "name", *external, "description", "Supplied by the nodes"));
+        add_outsider(sbom, *external, "Supplied by the nodes");
+    // The base moves by itself, so a version given here would go stale.
+    FOR_EACH (name, of_base)
+        add_outsider(sbom, *name,
+                     text_format(arena, "Supplied by the base; see %s.cdx.json", record->base));
     const char *text = json_render(arena, sbom);
     uuid_t serial;
     char digits[37];

@@ -39,6 +39,7 @@ bool switch_is_needed(const struct publication *publication)
     struct repository *repository = publication->repository;
     if (publication_is_new(publication) || publication->incoming.count ||
         repository->record != &repository->own.record ||
+        !text_equal(publication->record.base, repository->record->base) ||
         publication->record.superseded_folders.count !=
             repository->record->superseded_folders.count)
         return true;
@@ -366,7 +367,7 @@ bool switch_write_extras(const struct publication *publication, bool switched, s
     if ((switched || !sbom_is_of(&publication->record, sbom)) &&
         !write_sbom(publication, sbom, error))
         return false;
-    return repo_file_write(repository, publication->record.signer, error);
+    return repo_file_write(repository, &publication->record, error);
 }
 
 bool switch_note_advisories(const struct publication *publication, struct error *error)

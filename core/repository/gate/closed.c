@@ -80,8 +80,11 @@ static void refuse_shared_file(struct gate *gate, const struct file_conflict *co
     const char *fault = text_format(gate->arena, "Closed: %s and %s both have %s",
                                     conflict->one->name, conflict->other->name, conflict->path);
     const char *in_recipe = "install the file in only one of them, or give one another `prefix`";
-    if (strings_have(request->published, older->name) ||
-        strings_have(request->left_out, older->name))
+    if (strings_have(request->base_packages, older->name) !=
+        strings_have(request->base_packages, newer->name))
+        refusal_add(&gate->refusal, in_recipe, "%s", fault);
+    else if (strings_have(request->published, older->name) ||
+             strings_have(request->left_out, older->name))
         refusal_add_mismatch(&gate->refusal, older, in_recipe, "%s", fault);
     else
         refusal_add(&gate->refusal, gate_advise_obsoletes(gate, newer, older), "%s", fault);

@@ -35,7 +35,8 @@ static void report_losses(const struct gate *gate, struct gate_report *report)
 {
     struct arena *arena = gate->arena;
     FOR_EACH (entry, gate->request->after->packages) {
-        if (!gate_is_new(gate, entry) || !entry->details->package)
+        if (!gate_is_new(gate, entry) || !entry->details->package ||
+            strings_have(gate->request->base_packages, entry->name))
             continue;
         const struct record_entry *old = record_current(gate->request->before, entry->name);
         if (!old)

@@ -153,6 +153,23 @@ static inventory current_rpms(const struct gate *gate, const struct node_class *
     return headers;
 }
 
+// A node may have packages of a stack that changes in the same run, and dnf then takes those too.
+static void add_rpms_alongside(struct arena *arena, const struct record *record,
+                               const struct node_class *class, inventory *headers)
+{
+    FOR_EACH (entry, record->packages)
+        FOR_EACH (rpm, entry->details->rpms) {
+            if (!entry->current)
+                continue;
+            struct listed_package header = rpm->header;
+            header.requires = (strings){0};
+            FOR_EACH (requirement, rpm->header.requires)
+                if (class->repositories.count || !strings_have(rpm->outside, *requirement))
+                    PUSH(arena, header.requires, *requirement);
+            PUSH(arena, *headers, header);
+        }
+}
+
 static bool try_class(struct gate *gate, const struct node_class *class, struct error *error)
 {
     struct arena *arena = gate->arena;
@@ -170,6 +187,8 @@ static bool try_class(struct gate *gate, const struct node_class *class, struct 
     if (!has_ours)
         return true;
     upgrade.ours = current_rpms(gate, class);
+    FOR_EACH (record, gate->request->alongside)
+        add_rpms_alongside(arena, *record, class, &upgrade.ours);
     // A distribution's repositories take seconds to read, and are seldom needed.
     strings problems;
     if (!try_upgrade(&upgrade, (strings){0}, &problems, error) ||

@@ -21,6 +21,7 @@ void refusal_add_mismatch(struct refusal *refusal, const struct record_entry *en
     va_start(values, format);
     strings_add_once(arena, &refusal->faults, text_vformat(arena, format, values));
     va_end(values);
+    refusal->any_mismatch = true;
     bool in_run = strings_have(request->published, entry->name) ||
                   strings_have(request->left_out, entry->name);
     if (!in_run)
@@ -47,12 +48,24 @@ static void add_dependents(struct refusal *refusal)
             }
 }
 
+static const char *way_to_move_both(const struct refusal *refusal)
+{
+    const char *base = refusal->request->base, *stack = refusal->request->standing_stack;
+    return text_format(refusal->arena,
+                       "%s builds on %s, so move the two together: list both among the `variants` "
+                       "of matrix.lua and run `hpcbuild matrix run`, or `promote` their whole "
+                       "--out folder. Or first publish %s without %s, with --drop",
+                       stack, base, stack, strings_join(refusal->arena, refusal->to_rebuild, ","));
+}
+
 // --only and --drop share one line, since a run that heeded only one would be refused again.
 static const char *way_to_rebuild(struct refusal *refusal)
 {
     add_dependents(refusal);
     if (!refusal->to_rebuild.count)
         return refusal->without_only ? "leave out --only" : NULL;
+    if (refusal->request->standing_stack)
+        return way_to_move_both(refusal);
     return text_format(refusal->arena,
                        "%spublish them in the same run (`hpcbuild matrix run` takes several "
                        "flavours), or take them out with --drop %s",
@@ -76,6 +89,12 @@ bool refusal_conclude(struct refusal *refusal, struct error *error)
     const char *rebuild = way_to_rebuild(refusal);
     if (rebuild)
         buffer_add(&text, "\nWay out: %s", rebuild);
+    const struct gate_request *request = refusal->request;
+    if (request->base && !request->standing_stack && refusal->any_mismatch)
+        buffer_add(&text,
+                   "\nWay out: if this was built on another state of the base %s, publish or "
+                   "promote that first, or both together",
+                   request->base);
     FOR_EACH (way, refusal->ways_out)
         buffer_add(&text, "\nWay out: %s", *way);
     return error_set(error, ERROR_FAILED, "%s", buffer_text(&text));

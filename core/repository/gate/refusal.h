@@ -8,7 +8,8 @@ struct refusal {
     const struct gate_request *request;
     strings faults, ways_out;
     strings to_rebuild; // the names of releases that would be right if they were built again
-    bool without_only;  // leaving out --only is a way out
+    bool any_mismatch;
+    bool without_only; // leaving out --only is a way out
 };
 
 void refusal_add(struct refusal *refusal, const char *way_out, const char *format, ...) PRINTF(3);

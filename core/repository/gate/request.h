@@ -21,6 +21,11 @@ struct gate_request {
     VECTOR(struct neighbour) neighbours;
     VECTOR(struct node_class) classes;
     struct fetcher *fetcher; // for the classes' repositories
+    // The rest is set by together.c. `base` is NULL unless the records join a base and a stack.
+    const char *base;
+    strings base_packages;                   // the names of the base's current source packages
+    const char *standing_stack;              // the stack's variant, if only the base changes
+    VECTOR(const struct record *) alongside; // other repositories that change in the same run
 };
 
 struct gate_report {
