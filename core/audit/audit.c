@@ -32,6 +32,8 @@ bool audit_build(const struct plan *plan, const struct build *build, struct erro
     struct installation installation;
     if (!installation_read(arena, plan, build, &rules, &installation, error))
         return false;
+    AUTO_MERGED_USR struct merged_usr merged_usr = {0};
+    installation.merged_usr = &merged_usr;
     struct report report = {.installation = &installation};
     check_damage(&installation, &report);
     check_runpaths_and_flags(&installation, &report);

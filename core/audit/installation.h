@@ -3,6 +3,7 @@
 
 #include "audit/rules.h"
 #include "elf/loader.h"
+#include "sandbox/merged_usr.h"
 
 // The package under audit, or a package that its build could see.
 struct visible_package {
@@ -28,6 +29,7 @@ struct installation {
     const struct node *node;
     const struct audit_rules *rules;
     struct loader *loader;
+    struct merged_usr *merged_usr;           // for all the commands that the audit runs
     VECTOR(struct visible_package) packages; // the package under audit comes first
     VECTOR(struct own_file) files;
     struct map suppliers; // from a library_stem to the package whose library folder has it

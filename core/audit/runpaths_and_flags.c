@@ -103,7 +103,8 @@ static void check_flags(const struct installation *installation, struct report *
     AUTO_ERROR struct error unreadable = {0}; // packaging reports an unreadable file
     const char *path =
         path_join(arena, build_prefix_on_host(arena, installation->build), file->path);
-    const char *text = file_read(arena, path, NULL, &unreadable);
+    enum { LONGEST_READ = 4 << 20 }; // NAME-config may be a large program
+    const char *text = file_read_part(arena, path, 0, LONGEST_READ, NULL, &unreadable);
     flag_folders folders = flag_text_folders(arena, text ? text : "");
     FOR_EACH (folder, folders) {
         enum folder_fault fault = classify(installation, folder->path);

@@ -16,19 +16,27 @@ static node_list with_own(struct arena *arena, const struct node *node, node_lis
     return nodes;
 }
 
-bool command_run_installed(const struct installation *installation, strings command,
-                           struct process_result *result, struct error *error)
+static bool run_installed(const struct installation *installation, strings command,
+                          bool output_tail, struct process_result *result, struct error *error)
 {
     struct arena *arena = installation->arena;
     const struct node *node = installation->node;
     struct sandbox sandbox = {.root = installation->plan->root,
                               .isolated = installation->plan->isolated,
+                              .output_tail = output_tail,
+                              .merged_usr = installation->merged_usr,
                               .mounts = build_installed_mounts(arena, installation->build)};
     node_list libraries = with_own(arena, node, node_libraries(arena, node));
     node_list programs = with_own(arena, node, node_closure(arena, node));
     return environment_make(arena, installation->plan->graph->request, node, libraries, programs,
                             &sandbox.environment, error) &&
            sandbox_run(arena, &sandbox, command, result, error);
+}
+
+bool command_run_installed(const struct installation *installation, strings command,
+                           struct process_result *result, struct error *error)
+{
+    return run_installed(installation, command, false, result, error);
 }
 
 bool script_run_installed(const struct installation *installation, const char *script,
@@ -41,7 +49,7 @@ bool script_run_installed(const struct installation *installation, const char *s
     strings command = {0};
     STRINGS_ADD(arena, &command, "timeout", "--kill-after=5", TIME_LIMIT, "sh", "-ec",
                 text_format(arena, "exec 2>&1\n%s", script));
-    return command_run_installed(installation, command, result, error);
+    return run_installed(installation, command, true, result, error);
 }
 
 const char *script_outcome(struct arena *arena, const struct process_result *result)

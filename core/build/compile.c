@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 // The cause of a failed step is looked for in this many bytes at the end of its output.
-enum { DIAGNOSED_BYTES = 64 << 20 };
+enum { DIAGNOSED_BYTES = 16 << 20 };
 
 struct compilation {
     const struct task_context *context;
@@ -46,19 +46,6 @@ static bool fail(const struct compilation *compilation, const char *phase, const
                      compilation->build_tree, node->id, left_out);
 }
 
-static const char *output_since(const struct compilation *compilation, off_t start)
-{
-    struct buffer output = {.arena = compilation->context->arena};
-    off_t end = lseek(compilation->log, 0, SEEK_END);
-    if (lseek(compilation->log, end - start > DIAGNOSED_BYTES ? end - DIAGNOSED_BYTES : start,
-              SEEK_SET) >= 0)
-        fd_read_all(compilation->log, &output);
-    for (size_t i = 0; i < output.length; i++)
-        if (!output.data[i])
-            output.data[i] = ' ';
-    return buffer_text(&output);
-}
-
 static bool run_step(const struct compilation *compilation, const struct step *step,
                      const char *phase, struct error *error)
 {
@@ -73,8 +60,8 @@ static bool run_step(const struct compilation *compilation, const struct step *s
         return false;
     if (result.status == 0)
         return true;
-    const char *output = output_since(compilation, start);
-    strings lines = diagnose_step(arena, output, compilation->build_tree);
+    const char *output = file_read_tail(arena, compilation->build->log, start, DIAGNOSED_BYTES);
+    strings lines = diagnose_step(arena, output ? output : "", compilation->build_tree);
     if (!lines.count)
         PUSH(arena, lines, "the step printed nothing");
     return fail(compilation, text_format(arena, "%s (exit code %d)", phase, result.status),
@@ -157,6 +144,8 @@ bool compile_build(const struct task_context *context, const struct plan *plan,
         .sandbox = build_tree_sandbox(arena, plan, build),
         .log = log,
     };
+    AUTO_MERGED_USR struct merged_usr merged_usr = {0};
+    compilation.sandbox.merged_usr = &merged_usr;
     compilation.sandbox.log = build->log;
     PUSH(arena, compilation.sandbox.environment, context->make_flags);
     strings_add_all(arena, &compilation.sandbox.environment, plan->variations);

@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { KEPT_AT_EACH_END = 150, LARGEST_LOG = 64 << 20 };
+enum { KEPT_AT_EACH_END = 150, LARGEST_LOG = 64 << 20, MOST_LINES = 1000000 };
 
 static const char *plain_line(struct arena *arena, const char *start, const char *end)
 {
@@ -24,10 +24,18 @@ static const char *plain_line(struct arena *arena, const char *start, const char
     return line;
 }
 
+static const char *last_lines(const char *text, size_t count)
+{
+    const char *start = text + strlen(text);
+    for (size_t i = 0; start && i <= count; i++)
+        start = memrchr(text, '\n', (size_t)(start - text));
+    return start ? start + 1 : text;
+}
+
 strings log_lines(struct arena *arena, const char *text)
 {
     strings lines = {0};
-    while (*text) {
+    for (text = last_lines(text, MOST_LINES); *text;) {
         const char *end = strchrnul(text, '\n');
         PUSH(arena, lines, plain_line(arena, text, end));
         text = *end ? end + 1 : end;
@@ -76,12 +84,8 @@ strings log_files(struct arena *arena, const char *tree, const char *name)
 
 strings log_read(struct arena *arena, const char *path)
 {
-    AUTO_ERROR struct error unreadable = {0};
-    size_t length = 0;
-    char *text = file_read(arena, path, &length, &unreadable);
-    for (size_t i = 0; text && i < length; i++)
-        if (!text[i])
-            text[i] = ' ';
+    AUTO_ARENA struct arena *scratch = arena_new();
+    const char *text = file_read_tail(scratch, path, 0, LARGEST_LOG);
     return log_lines(arena, text ? text : "");
 }
 

@@ -8,7 +8,8 @@
 
 #define NO_LINE SIZE_MAX
 
-// Splits a text into lines, and removes colour codes. Empty lines are kept.
+// Splits a text into lines, and removes colour codes. Empty lines are kept. Of a very long text,
+// only the last million lines are.
 strings log_lines(struct arena *arena, const char *text);
 // Adds a line to `out` for printing. A long line is shortened, and a line that is not UTF-8 gets a
 // "?" for each byte outside ASCII.

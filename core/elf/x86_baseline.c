@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <unistd.h>
 
 // What follows each opcode, in rows of 16 as in the opcode maps of Intel's and AMD's manuals.
 //   .  nothing                   m  a ModRM operand
@@ -170,23 +171,56 @@ static addresses sorted_symbol_addresses(struct arena *arena, Elf *elf)
     return found;
 }
 
+// A part of a file, read ahead. A large program's code need not fit in memory.
+struct window {
+    int fd;
+    off_t start;
+    size_t length;
+    unsigned char bytes[1 << 18];
+};
+
+static bool range_is_baseline(struct window *window, off_t from, off_t end)
+{
+    enum { LONGEST_INSTRUCTION = 15 };
+    while (from < end) {
+        off_t needed = end - from < LONGEST_INSTRUCTION ? end : from + LONGEST_INSTRUCTION;
+        if (from < window->start || needed > window->start + (off_t)window->length) {
+            ssize_t got = pread(window->fd, window->bytes, sizeof window->bytes, from);
+            if (got < needed - from)
+                return false;
+            window->start = from;
+            window->length = (size_t)got;
+        }
+        const unsigned char *bytes = window->bytes + (from - window->start);
+        size_t length = window->length - (size_t)(from - window->start);
+        if ((off_t)length >= end - from)
+            return x86_code_is_baseline(bytes, (size_t)(end - from));
+        struct code code = {bytes, length, 0};
+        while (code.at + LONGEST_INSTRUCTION <= length)
+            if (!skip_baseline_instruction(&code) || code.at > length)
+                return false;
+        from += (off_t)code.at;
+    }
+    return true;
+}
+
 // Decoding starts afresh at each symbol, as in objdump. So a table among the code cannot hide the
 // first instructions of the next function.
-static bool section_is_baseline(const Elf_Data *data, GElf_Addr address, addresses symbols)
+static bool section_is_baseline(struct window *window, const GElf_Shdr *header, addresses symbols)
 {
-    if (!data || !data->d_buf)
+    if (header->sh_type == SHT_NOBITS || header->sh_offset > INT64_MAX / 2 ||
+        header->sh_size > INT64_MAX / 2)
         return false;
-    const unsigned char *bytes = data->d_buf;
-    size_t done = 0;
+    off_t first = (off_t)header->sh_offset, done = first;
     FOR_EACH (symbol, symbols) {
-        if (*symbol < address || *symbol - address >= data->d_size)
+        if (*symbol < header->sh_addr || *symbol - header->sh_addr >= header->sh_size)
             continue;
-        size_t start = *symbol - address;
-        if (!x86_code_is_baseline(bytes + done, start - done))
+        off_t start = first + (off_t)(*symbol - header->sh_addr);
+        if (!range_is_baseline(window, done, start))
             return false;
         done = start;
     }
-    return x86_code_is_baseline(bytes + done, data->d_size - done);
+    return range_is_baseline(window, done, first + (off_t)header->sh_size);
 }
 
 bool x86_file_is_baseline(const char *path)
@@ -196,12 +230,14 @@ bool x86_file_is_baseline(const char *path)
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     addresses symbols = sorted_symbol_addresses(arena, elf);
+    struct window *window = NEW(arena, struct window);
+    window->fd = fd;
     bool baseline = elf_kind(elf) == ELF_K_ELF;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; baseline && (section = elf_nextscn(elf, section));)
-        baseline = gelf_getshdr(section, &header) &&
-                   (!(header.sh_flags & SHF_EXECINSTR) ||
-                    section_is_baseline(elf_getdata(section, NULL), header.sh_addr, symbols));
+        baseline =
+            gelf_getshdr(section, &header) &&
+            (!(header.sh_flags & SHF_EXECINSTR) || section_is_baseline(window, &header, symbols));
     elf_end(elf);
     return baseline;
 }

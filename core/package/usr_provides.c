@@ -118,10 +118,12 @@ bool usr_provide_text(struct package *package, const struct package_file *file, 
                         path_matches("/usr/share/pkgconfig/*.pc", file->path);
     if (!is_pkgconfig && !text_ends(file->path, ".pm"))
         return true;
-    const char *text = file_read(package->arena, file->host_path, NULL, error);
+    enum { LONGEST_READ = 8 << 20 }; // a module that is any longer ends in data
+    AUTO_ARENA struct arena *scratch = arena_new();
+    const char *text = file_read_part(scratch, file->host_path, 0, LONGEST_READ, NULL, error);
     if (!text)
         return false;
-    strings lines = text_split(package->arena, text, "\r\n");
+    strings lines = text_split(scratch, text, "\r\n");
     if (is_pkgconfig && text_ends(file->path, ".pc"))
         provide_pkgconfig(package, file, lines);
     else

@@ -8,19 +8,16 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { LEAD = 96, INTRO = 16, TAG = 16 };
 
 // An RPM has a lead, a signature, a header and a payload. The signature's intro gives the number
 // of its tags and the size of its data, and the signature is padded to a multiple of 8 bytes.
-size_t rpm_body_start(const char *bytes, size_t length)
+static size_t body_start(const char first[LEAD + INTRO])
 {
     uint32_t counts[2];
-    if (length < LEAD + INTRO)
-        return 0;
-    memcpy(counts, bytes + LEAD + INTRO - sizeof counts, sizeof counts);
+    memcpy(counts, first + LEAD + INTRO - sizeof counts, sizeof counts);
     return (LEAD + INTRO + (size_t)ntohl(counts[0]) * TAG + ntohl(counts[1]) + 7) / 8 * 8;
 }
 
@@ -30,7 +27,7 @@ static off_t find_body(int fd, size_t *start)
     char first[LEAD + INTRO];
     if (fd < 0 || read(fd, first, sizeof first) != sizeof first)
         return -1;
-    *start = rpm_body_start(first, sizeof first);
+    *start = body_start(first);
     off_t size = lseek(fd, 0, SEEK_END) - (off_t)*start;
     return size > 0 ? size : -1;
 }
@@ -46,14 +43,8 @@ const char *rpm_body_digest(struct arena *arena, const char *path)
 {
     AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
     size_t start = 0;
-    off_t size = find_body(fd, &start);
-    char *bytes =
-        size < 0 ? MAP_FAILED : mmap(NULL, start + (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (bytes == MAP_FAILED)
-        return NULL;
-    const char *digest = hash_bytes(arena, bytes + start, (size_t)size);
-    munmap(bytes, start + (size_t)size);
-    return digest;
+    bool found = find_body(fd, &start) >= 0 && lseek(fd, (off_t)start, SEEK_SET) >= 0;
+    return found ? hash_fd(arena, fd) : NULL;
 }
 
 bool rpm_body_is_whole(struct arena *arena, const char *path)

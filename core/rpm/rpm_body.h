@@ -3,8 +3,6 @@
 
 #include "util/arena.h"
 
-// Where the body starts, from the file's first `length` bytes; 0 if they are too few.
-size_t rpm_body_start(const char *bytes, size_t length);
 long long rpm_body_size(const char *path); // of the body; -1 if the file cannot be read
 // The body's SHA-256; NULL if the file cannot be read.
 const char *rpm_body_digest(struct arena *arena, const char *path);

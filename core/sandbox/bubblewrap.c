@@ -197,13 +197,14 @@ static enum launch_outcome launch_once(struct arena *arena, const struct sandbox
                                        struct process_result *result, struct error *error)
 {
     mount_list mounts = sandbox->mounts;
-    const char *merged_usr;
-    if (!merged_usr_make(arena, sandbox->root->folder, &mounts, &merged_usr, error))
+    AUTO_MERGED_USR struct merged_usr for_this_command = {0};
+    struct merged_usr *merged = sandbox->merged_usr ? sandbox->merged_usr : &for_this_command;
+    if (!merged_usr_make(arena, sandbox->root->folder, &mounts, merged, error))
         return NOT_LAUNCHED;
     struct launch launch = {
         .arena = arena,
         .sandbox = sandbox,
-        .usr = merged_usr ? merged_usr : path_join(arena, sandbox->root->folder, "usr"),
+        .usr = merged->links ? merged->links : path_join(arena, sandbox->root->folder, "usr"),
         .user_switch.user = sandbox->root->user,
         .parent = getpid(),
     };
@@ -239,8 +240,6 @@ static enum launch_outcome launch_once(struct arena *arena, const struct sandbox
         fd_read_all(status_fd, &status);
     FOR_EACH (fd, launch.descriptors)
         fd_cleanup(fd);
-    if (merged_usr)
-        tree_discard(merged_usr);
     if (!launched)
         return NOT_LAUNCHED;
     // bwrap exits with 1 if it fails itself. It reports an exit code only if the command ran.
@@ -251,8 +250,9 @@ static enum launch_outcome launch_once(struct arena *arena, const struct sandbox
 static bool explain_failure(struct arena *arena, const struct sandbox *sandbox,
                             const struct process_result *result, struct error *error)
 {
+    enum { LAST_BYTES = 8192 };
     const char *output =
-        sandbox->log ? file_read(arena, sandbox->log, NULL, error) : result->errors;
+        sandbox->log ? file_read_tail(arena, sandbox->log, 0, LAST_BYTES) : result->errors;
     strings lines = text_split(arena, output ? output : "", "\n");
     const char *message = lines.count ? lines.items[lines.count - 1] : "bwrap failed";
     if (strstr(message, "mount proc"))

@@ -4,6 +4,8 @@
 #include "util/path.h"
 #include "util/tree.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool link_entry(struct arena *arena, const struct mount *layer, const char *path,
@@ -14,12 +16,21 @@ static bool link_entry(struct arena *arena, const struct mount *layer, const cha
     return symlink(target ? target : path_join(arena, layer->target, path), link) == 0;
 }
 
-// `layers` has the uppermost first. A folder that several layers have is made and merged in turn.
-// Anything else becomes a link into its layer.
+// A host has tens of thousands of these pages, and no build or test reads them.
+static bool holds_manuals(const char *folder)
+{
+    return path_below(folder, "share/man") || path_below(folder, "share/info");
+}
+
+// `layers` has the uppermost first, and the root last. A folder that several layers have is made
+// and merged in turn. Anything else becomes a link into its layer.
 static bool merge(struct arena *arena, mount_list layers, const char *links, const char *folder)
 {
     struct map seen = {0};
+    const struct mount *root = &layers.items[layers.count - 1];
     FOR_EACH (layer, layers) {
+        if (layer == root && holds_manuals(folder))
+            break;
         strings names = folder_names(arena, path_join(arena, layer->source, folder));
         FOR_EACH (name, names) {
             if (map_get(&seen, *name))
@@ -47,11 +58,10 @@ static bool merge(struct arena *arena, mount_list layers, const char *links, con
     return true;
 }
 
-bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts, const char **links,
-                     struct error *error)
+bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts,
+                     struct merged_usr *merged, struct error *error)
 {
     mount_list layers = {0}, others = {0};
-    *links = NULL;
     FOR_EACH (mount, *mounts) {
         if (text_equal(mount->target, SYSTEM_PREFIX))
             PUSH(arena, layers,
@@ -66,11 +76,27 @@ bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts, 
     // mounted.
     if (!text_equal(root, "/"))
         PUSH(arena, others, {root, "/.layers/root", false});
-    *links = folder_create_tmp(arena, "/tmp", error);
-    if (!*links)
-        return false;
     FOR_EACH (layer, layers)
         PUSH(arena, others, *layer);
     *mounts = others;
-    return merge(arena, layers, *links, "") || error_errno(error, "cannot fill %s", *links);
+    if (merged->links)
+        return true;
+    AUTO_ARENA struct arena *scratch = arena_new();
+    const char *links = folder_create_tmp(scratch, "/tmp", error);
+    if (!links)
+        return false;
+    merged->links = strdup(links);
+    if (merged->links && merge(scratch, layers, links, ""))
+        return true;
+    error_errno(error, "cannot fill %s", links);
+    merged_usr_remove(merged);
+    return false;
+}
+
+void merged_usr_remove(struct merged_usr *merged)
+{
+    if (merged->links)
+        tree_discard(merged->links);
+    free(merged->links);
+    merged->links = NULL;
 }

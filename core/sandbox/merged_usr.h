@@ -4,8 +4,17 @@
 
 #include "model/layout.h"
 
-// Replaces the mounts whose target is /usr with layers, of which `root`'s /usr is the lowest. Sets
-// `*links` to the new folder of links, which the caller mounts as /usr and later removes. With no
-// such mount, `*links` is NULL.
-bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts, const char **links,
-                     struct error *error);
+// The folder of links. It has a link for each of the root's files in a folder that a package
+// shares, so it is worth keeping for the next command.
+struct merged_usr {
+    char *links; // owned; NULL until the folder is made
+};
+
+void merged_usr_remove(struct merged_usr *merged);
+#define AUTO_MERGED_USR __attribute__((cleanup(merged_usr_remove)))
+
+// Replaces the mounts whose target is /usr with layers, of which `root`'s /usr is the lowest. Makes
+// `merged->links`, which the caller mounts as /usr, unless an earlier call with these mounts did.
+// With no such mount, no folder is made.
+bool merged_usr_make(struct arena *arena, const char *root, mount_list *mounts,
+                     struct merged_usr *merged, struct error *error);

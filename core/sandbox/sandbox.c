@@ -23,6 +23,7 @@ bool sandbox_run(struct arena *arena, const struct sandbox *sandbox, strings com
         .arguments = command,
         .folder = sandbox->folder ? sandbox->folder : "/tmp",
         .log = sandbox->log,
+        .output_tail = sandbox->output_tail,
         .interactive = sandbox->interactive,
     };
     STRINGS_ADD(arena, &process.environment, "PATH=" SANDBOX_PATH, "HOME=/tmp", "USER=builder",

@@ -4,6 +4,7 @@
 #include "model/layout.h"
 #include "model/root.h"
 #include "sandbox/loopback.h"
+#include "sandbox/merged_usr.h"
 #include "util/process.h"
 
 #define SANDBOX_PATH "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -18,6 +19,9 @@ struct sandbox {
     strings environment; // NAME=VALUE; these add to the fixed variables, or replace them
     const char *folder;  // where the command starts; NULL means /tmp
     const char *log;     // as in struct process
+    bool output_tail;    // likewise
+    // Lets several commands with the same mounts share one merged /usr. May be NULL.
+    struct merged_usr *merged_usr;
     bool interactive;
     // Daemons and parallel jobs can run: the command gets /run, the processors' layout in /sys, and
     // the network of loopback.h.

@@ -164,9 +164,9 @@ static const char *describe_failure(const struct batch_queue *queue, const struc
 {
     static const char marker[] = "\nerror: ";
     struct arena *arena = queue->arena;
-    AUTO_ERROR struct error absent = {0};
+    enum { LAST_BYTES = 1 << 20 };
     const char *log = text_format(arena, "%s/%s.log", queue->batch->logs, job->id);
-    const char *output = file_read(arena, log, NULL, &absent);
+    const char *output = file_read_tail(arena, log, 0, LAST_BYTES);
     const char *own_error = output ? strstr(text_format(arena, "\n%s", output), marker) : NULL;
     if (own_error && text_equal(state, "FAILED"))
         return text_format(arena, "%s\n  job:  %s", text_trim(arena, own_error + strlen(marker)),

@@ -7,7 +7,6 @@
 #include "util/progress.h"
 #include "util/tree.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -80,16 +79,11 @@ static bool make_environment(struct arena *arena, node_list loaded, strings *env
 
 static strings last_lines(struct arena *arena, const char *log)
 {
-    struct buffer tail = {.arena = arena};
-    AUTO_FD int fd = open(log, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        lseek(fd, -BYTES_SHOWN, SEEK_END); // fails in a shorter file, which is then read whole
-        fd_read_all(fd, &tail);
-    }
-    for (size_t i = 0; i < tail.length; i++)
-        if ((unsigned char)tail.data[i] < ' ' && !(tail.data[i] == '\n' || tail.data[i] == '\t'))
-            tail.data[i] = ' ';
-    strings lines = text_split(arena, buffer_text(&tail), "\n"), last = {0};
+    char *tail = file_read_tail(arena, log, 0, BYTES_SHOWN);
+    for (char *at = tail; at && *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
+            *at = ' ';
+    strings lines = text_split(arena, tail ? tail : "", "\n"), last = {0};
     for (size_t i = lines.count > LINES_SHOWN ? lines.count - LINES_SHOWN : 0; i < lines.count; i++)
         PUSH(arena, last, lines.items[i]);
     return last;

@@ -32,6 +32,20 @@ bool fd_read_all(int fd, struct buffer *out)
     }
 }
 
+ssize_t fd_read_some(int fd, void *bytes, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = read(fd, (char *)bytes + done, size - done);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return -1;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return (ssize_t)done;
+}
+
 bool fd_write_all(int fd, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
@@ -54,6 +68,39 @@ char *file_read(struct arena *arena, const char *path, size_t *length, struct er
     if (length)
         *length = content.length;
     return content.data;
+}
+
+char *file_read_part(struct arena *arena, const char *path, off_t from, size_t limit,
+                     size_t *length, struct error *error)
+{
+    AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 && lseek(fd, from, SEEK_SET) == from) {
+        size_t rest = status.st_size > from ? (size_t)(status.st_size - from) : 0;
+        size_t size = rest < limit ? rest : limit;
+        char *bytes = arena_alloc(arena, size + 1);
+        ssize_t got = fd_read_some(fd, bytes, size);
+        if (got >= 0 && length)
+            *length = (size_t)got;
+        if (got >= 0)
+            return bytes;
+    }
+    error_errno(error, "cannot read %s", path);
+    return NULL;
+}
+
+char *file_read_tail(struct arena *arena, const char *path, off_t from, size_t limit)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size - from > (off_t)limit)
+        from = status.st_size - (off_t)limit;
+    AUTO_ERROR struct error unreadable = {0};
+    size_t length = 0;
+    char *text = file_read_part(arena, path, from, limit, &length, &unreadable);
+    for (size_t i = 0; text && i < length; i++)
+        if (!text[i])
+            text[i] = ' ';
+    return text;
 }
 
 char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)

@@ -3,14 +3,25 @@
 
 #include "util/text.h"
 
+#include <sys/types.h>
+
 void fd_cleanup(const int *fd); // closes the descriptor, unless it is -1
 #define AUTO_FD __attribute__((cleanup(fd_cleanup)))
 
 bool fd_read_all(int fd, struct buffer *out);
+// Reads until `size` bytes have come, or the file ends. Returns how many came, or -1.
+ssize_t fd_read_some(int fd, void *bytes, size_t size);
 bool fd_write_all(int fd, const void *bytes, size_t length);
 
-// The file's bytes with a NUL after them; NULL on failure. `length` may be NULL.
+// The file's bytes with a NUL after them; NULL on failure. `length` may be NULL. Do not use this
+// for a log, a source or an installed file: those may not fit in memory.
 char *file_read(struct arena *arena, const char *path, size_t *length, struct error *error);
+// The same for at most `limit` bytes of a regular file, from the offset `from`.
+char *file_read_part(struct arena *arena, const char *path, off_t from, size_t limit,
+                     size_t *length, struct error *error);
+// The last `limit` bytes of a log, but none before the offset `from`. Each NUL becomes a space.
+// NULL if the file is unreadable.
+char *file_read_tail(struct arena *arena, const char *path, off_t from, size_t limit);
 // Reads a UTF-8 file that people edit, and drops its byte-order mark. A file that is unreadable,
 // over `limit` bytes or not text gives ERROR_INPUT.
 char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);

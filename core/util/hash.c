@@ -4,18 +4,24 @@
 #include "util/path.h"
 
 #include <fcntl.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <string.h>
-#include <sys/mman.h>
+
+static const char *as_hex(struct arena *arena, const unsigned char digest[SHA256_DIGEST_LENGTH])
+{
+    size_t digits = 2 * (size_t)SHA256_DIGEST_LENGTH;
+    char *hex = arena_alloc(arena, digits + 1);
+    for (size_t i = 0; i < digits; i++)
+        hex[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 15 : digest[i / 2] >> 4];
+    return hex;
+}
 
 const char *hash_bytes(struct arena *arena, const void *bytes, size_t length)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256(bytes, length, digest);
-    char *hex = arena_alloc(arena, 2 * sizeof digest + 1);
-    for (size_t i = 0; i < 2 * sizeof digest; i++)
-        hex[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 15 : digest[i / 2] >> 4];
-    return hex;
+    return as_hex(arena, digest);
 }
 
 const char *hash_text(struct arena *arena, const char *text)
@@ -23,23 +29,27 @@ const char *hash_text(struct arena *arena, const char *text)
     return hash_bytes(arena, text, strlen(text));
 }
 
+const char *hash_fd(struct arena *arena, int fd)
+{
+    unsigned char chunk[65536], digest[SHA256_DIGEST_LENGTH];
+    EVP_MD_CTX *state = EVP_MD_CTX_new();
+    bool good = state && EVP_DigestInit_ex(state, EVP_sha256(), NULL);
+    for (ssize_t got = sizeof chunk; good && got == sizeof chunk;) {
+        got = fd_read_some(fd, chunk, sizeof chunk);
+        good = got >= 0 && EVP_DigestUpdate(state, chunk, (size_t)got);
+    }
+    good = good && EVP_DigestFinal_ex(state, digest, NULL);
+    EVP_MD_CTX_free(state);
+    return good ? as_hex(arena, digest) : NULL;
+}
+
 const char *hash_file(struct arena *arena, const char *path, struct error *error)
 {
     AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (fd >= 0 && fstat(fd, &status) == 0) {
-        size_t size = (size_t)status.st_size;
-        if (!size)
-            return hash_text(arena, "");
-        void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-        if (bytes != MAP_FAILED) {
-            const char *sum = hash_bytes(arena, bytes, size);
-            munmap(bytes, size);
-            return sum;
-        }
-    }
-    error_errno(error, "cannot read %s", path);
-    return NULL;
+    const char *sum = fd < 0 ? NULL : hash_fd(arena, fd);
+    if (!sum)
+        error_errno(error, "cannot read %s", path);
+    return sum;
 }
 
 const char *hash_entries(struct arena *arena, const char *top, tree_entries entries,

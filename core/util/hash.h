@@ -5,6 +5,7 @@
 
 const char *hash_bytes(struct arena *arena, const void *bytes, size_t length);
 const char *hash_text(struct arena *arena, const char *text);
+const char *hash_fd(struct arena *arena, int fd); // from its present offset to its end
 const char *hash_file(struct arena *arena, const char *path, struct error *error);
 // Hashes the names, contents, links and execute bits of these entries of the folder `top`. The
 // entries must be in tree_list's order.

@@ -6,11 +6,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,15 +91,62 @@ static const char *read_back(struct arena *arena, int fd)
     return buffer_text(&text);
 }
 
+// Opens what becomes the program's stdout. With `output_tail` that is a pipe, and `*reader`
+// receives its other end.
+static int open_output(const struct process *process, int *reader)
+{
+    if (process->log)
+        return open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (!process->output_tail)
+        return memfd_create("stdout", MFD_CLOEXEC);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    fchmod(ends[1], 0666); // so that a program which runs as another user can open /dev/stdout
+    *reader = ends[0];
+    return ends[1];
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+// Reads the pipe until the child has ended. Waiting for the pipe to close would not do, since the
+// child may leave a daemon that holds the pipe.
+static const char *read_tail(struct arena *arena, int reader, pid_t child)
+{
+    enum { KEPT = 64 * 1024, CHUNK = 1024 * 1024 /* the most that a pipe holds */, PAUSE_MS = 20 };
+    AUTO_ARENA struct arena *scratch = arena_new();
+    char *text = arena_alloc(scratch, KEPT + CHUNK);
+    size_t length = 0;
+    for (bool last = false; !last;) {
+        last = has_ended(child);
+        if (poll(&(struct pollfd){.fd = reader, .events = POLLIN}, 1, last ? 0 : PAUSE_MS) <= 0)
+            continue;
+        ssize_t got = read(reader, text + length, CHUNK);
+        last |= got == 0;
+        length += got > 0 ? (size_t)got : 0;
+        if (length > KEPT) {
+            memmove(text, text + length - KEPT, KEPT);
+            length = KEPT;
+        }
+    }
+    for (size_t i = 0; i < length; i++)
+        if (!text[i])
+            text[i] = ' ';
+    return text_slice(arena, text, length);
+}
+
 bool process_run(struct arena *arena, const struct process *process, struct process_result *result,
                  struct error *error)
 {
     const char *name = process->arguments.items[0], *program = process_find(arena, name);
     if (!program)
         return error_set(error, ERROR_FAILED, "cannot run %s: it is not in PATH; install it", name);
-    AUTO_FD int out = process->log
-                          ? open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)
-                          : memfd_create("stdout", MFD_CLOEXEC);
+    AUTO_FD int reader = -1;
+    AUTO_FD int out = open_output(process, &reader);
     if (out < 0)
         return error_errno(error, "cannot keep the output of %s", name);
     AUTO_FD int err = memfd_create("stderr", MFD_CLOEXEC);
@@ -110,6 +159,12 @@ bool process_run(struct arena *arena, const struct process *process, struct proc
         fd_write_all(start_error, error->text, strlen(error->text));
         _exit(127);
     }
+    const char *tail = NULL;
+    if (reader >= 0) {
+        close(out);
+        out = -1;
+        tail = read_tail(arena, reader, child);
+    }
     int status;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR)
@@ -119,7 +174,7 @@ bool process_run(struct arena *arena, const struct process *process, struct proc
         return error_set(error, ERROR_FAILED, "%s", why_not);
     *result = (struct process_result){
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-        .output = process->log ? "" : read_back(arena, out),
+        .output = tail ? tail : (process->log ? "" : read_back(arena, out)),
         .errors = read_back(arena, err),
     };
     return true;

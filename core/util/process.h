@@ -9,6 +9,8 @@ struct process {
     const char *folder;  // where it starts; NULL means here
     const char *log;     // stdout and stderr are appended to this file instead of captured
     bool interactive;    // the program keeps our stdin, stdout and stderr
+    // Only the last 64 KiB of stdout are captured, so the program may print without end.
+    bool output_tail;
     // Runs in the child, just before exec.
     bool (*prepare)(void *context, struct error *error);
     void *context;

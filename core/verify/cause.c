@@ -5,7 +5,7 @@
 #include <regex.h>
 #include <string.h>
 
-enum { CONTEXT = 40, SHORTEST_TEXT = 6 };
+enum { CONTEXT = 40, SHORTEST_TEXT = 6, LONGEST_SORTED = 2 << 20 };
 
 static const char dates[] =
     "[0-9]{2}:[0-9]{2}|[0-9]{4}-[0-9]{2}-[0-9]{2}|(^|[^0-9a-f])[12][0-9]{9}($|[^0-9a-f])|"
@@ -33,7 +33,8 @@ static bool has_date(const char *text)
 
 static bool is_reordered(struct arena *arena, struct bytes first, struct bytes second)
 {
-    if (first.length != second.length || strlen(first.data) != first.length)
+    if (first.length != second.length || first.length > LONGEST_SORTED ||
+        strlen(first.data) != first.length)
         return false;
     strings one = text_split(arena, first.data, " \n"),
             other = text_split(arena, second.data, " \n");

@@ -4,6 +4,7 @@
 #include "repository/index.h"
 #include "rpm/rpm_body.h"
 #include "util/file.h"
+#include "util/hash.h"
 #include "util/map.h"
 #include "util/path.h"
 #include "util/process.h"
@@ -13,25 +14,37 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct bytes read_bytes(struct arena *arena, const char *path)
+static bool files_are_equal(const char *one, const char *other)
 {
+    AUTO_ARENA struct arena *arena = arena_new();
     AUTO_ERROR struct error absent = {0};
-    struct bytes file = {0};
-    file.data = file_read(arena, path, &file.length, &absent);
-    return file;
-}
-
-static bool are_equal(struct bytes one, struct bytes other)
-{
-    return one.data && other.data && one.length == other.length &&
-           !memcmp(one.data, other.data, one.length);
+    const char *digest = hash_file(arena, one, &absent);
+    return digest && text_equal(digest, hash_file(arena, other, &absent));
 }
 
 // A signature holds the time of signing, so signed RPMs are compared without it.
-static struct bytes after_signature(struct bytes rpm)
+static bool bodies_are_equal(struct arena *arena, const char *one, const char *other)
 {
-    size_t start = rpm_body_start(rpm.data, rpm.length);
-    return start > rpm.length ? rpm : (struct bytes){rpm.data + start, rpm.length - start};
+    const char *digest = rpm_body_digest(arena, one);
+    return digest && text_equal(digest, rpm_body_digest(arena, other));
+}
+
+// Large files are compared piece by piece, and the cause comes from the first piece that differs.
+// NULL if the files are equal, or unreadable.
+static const char *content_difference(struct arena *arena, const char *one, const char *other)
+{
+    enum { PIECE = 16 << 20 };
+    AUTO_ERROR struct error unreadable = {0};
+    for (off_t from = 0;; from += PIECE) {
+        AUTO_ARENA struct arena *pieces = arena_new();
+        struct bytes first = {0}, second = {0};
+        first.data = file_read_part(pieces, one, from, PIECE, &first.length, &unreadable);
+        second.data = file_read_part(pieces, other, from, PIECE, &second.length, &unreadable);
+        if (!first.data || !second.data || (!first.length && !second.length))
+            return NULL;
+        if (first.length != second.length || memcmp(first.data, second.data, first.length) != 0)
+            return text_copy(arena, cause_of_difference(pieces, first, second));
+    }
 }
 
 static const char *member_difference(struct arena *arena, const char *published,
@@ -44,12 +57,8 @@ static const char *member_difference(struct arena *arena, const char *published,
         return "its mode or its link's target";
     if (!S_ISREG(one->status.st_mode))
         return NULL;
-    AUTO_ARENA struct arena *contents = arena_new();
-    struct bytes first = read_bytes(contents, path_join(contents, published, one->path)),
-                 second = read_bytes(contents, path_join(contents, rebuilt, one->path));
-    return !first.data || !second.data || are_equal(first, second)
-               ? NULL
-               : text_copy(arena, cause_of_difference(contents, first, second));
+    return content_difference(arena, path_join(arena, published, one->path),
+                              path_join(arena, rebuilt, one->path));
 }
 
 static void list_differences(struct arena *arena, const char *rpms[2], const char *work,
@@ -108,15 +117,13 @@ static bool link_into_index(struct arena *arena, const struct verification *veri
 bool compare_rpm(struct verification *verification, const char *rebuilt, struct error *error)
 {
     struct arena *arena = verification->arena;
-    AUTO_ARENA struct arena *contents = arena_new();
     struct comparison comparison = {
         .file = record_rpm_place(arena, verification->record, path_name(rebuilt))};
     const char *published = path_join(arena, verification->repository, comparison.file),
                *kept = path_join(arena, verification->work, path_name(rebuilt));
-    struct bytes first = read_bytes(contents, published), second = read_bytes(contents, rebuilt);
     comparison.identical = verification->record->signer
-                               ? are_equal(after_signature(first), after_signature(second))
-                               : are_equal(first, second);
+                               ? bodies_are_equal(arena, published, rebuilt)
+                               : files_are_equal(published, rebuilt);
     if (!comparison.identical) {
         const char *members = path_join(arena, verification->work, ".members");
         if (!file_copy(rebuilt, kept, error))
@@ -146,9 +153,9 @@ bool compare_repodata(struct verification *verification, struct error *error)
     strings names = folder_names(arena, path_join(arena, index, "repodata"));
     FOR_EACH (name, names) {
         struct comparison comparison = {.file = path_join(arena, "repodata", *name)};
-        comparison.identical = are_equal(
-            read_bytes(arena, path_join(arena, verification->repository, comparison.file)),
-            read_bytes(arena, path_join(arena, index, comparison.file)));
+        comparison.identical =
+            files_are_equal(path_join(arena, verification->repository, comparison.file),
+                            path_join(arena, index, comparison.file));
         if (!comparison.identical)
             PUSH(arena, comparison.differences,
                  {"the index", "an RPM or its date changed after it was published, or another "

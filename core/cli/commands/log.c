@@ -5,6 +5,7 @@
 #include "util/path.h"
 #include "util/tree.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 static const char *newest_file(struct arena *arena, const char *folder, const char *start)
@@ -56,6 +57,16 @@ static const char *find_log(struct invocation *call, struct error *error)
     return NULL;
 }
 
+static bool print_file(const char *path, struct error *error)
+{
+    AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char chunk[65536];
+    ssize_t got = -1;
+    while (fd >= 0 && (got = fd_read_some(fd, chunk, sizeof chunk)) > 0 && !ferror(stdout))
+        fwrite(chunk, 1, (size_t)got, stdout);
+    return got >= 0 || error_errno(error, "cannot read %s", path);
+}
+
 static bool run(struct invocation *call, struct error *error)
 {
     const char *log = find_log(call, error);
@@ -67,11 +78,7 @@ static bool run(struct invocation *call, struct error *error)
         invocation_print_json(call, report);
         return true;
     }
-    size_t length;
-    const char *text = file_read(call->arena, log, &length, error);
-    if (text)
-        fwrite(text, 1, length, stdout);
-    return text;
+    return print_file(log, error);
 }
 
 const struct command command_log = {
