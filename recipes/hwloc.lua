@@ -39,6 +39,8 @@ plugins "lib/hwloc/*.so" { hosts = "lib/libhwloc.so.*" }
 subpackage "cuda" { summary = "CUDA plugin for hwloc", feature = "cuda", files = "lib/hwloc/hwloc_cuda.so" }
 subpackage "nvml" { summary = "NVML plugin for hwloc", feature = "nvml", files = "lib/hwloc/hwloc_nvml.so" }
 
+spack { features = { "cuda", "nvml" }, variants = "libs=shared +pci ~libxml2" }
+
 smoke_test [[ test "$(hwloc-calc --input 'socket:2 core:3 pu:1' --number-of core all)" = 6 ]]
 
 test "binding" {

@@ -18,6 +18,8 @@ end
 -- These two libraries are not linked to libevent_core. Each program that uses them must link it too.
 plugins { "lib/libevent_pthreads*", "lib/libevent_extra*" } { hosts = "lib/libevent_core*" }
 
+spack { variants = "~openssl" }
+
 smoke_test [[
   echo '#include <event2/event.h>
         #include <event2/thread.h>

@@ -28,6 +28,9 @@ function build(b)
   b:autotools()
 end
 
+spack { variants = "fabrics=tcp,udp,sockets,shm,rxm" }
+spack { when = "+verbs", variants = "fabrics=verbs" }
+
 smoke_test [[ fi_info --list | grep -q '^tcp:' ]]
 
 test "pingpong" {

@@ -47,6 +47,8 @@ plugins "lib/pmix/*.so" { when = "<4", hosts = "lib/libpmix.so.*" }
 
 subpackage "devel" { files = { "bin/pmixcc", "share/pmix/*-wrapper-data.txt" } }
 
+spack { features = "munge" }
+
 smoke_test [[ pmix_info | grep -q 'psec: native' ]] { when = ">=3" }
 
 network_settings { file = "etc/pmix-mca-params.conf" }

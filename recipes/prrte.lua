@@ -36,6 +36,8 @@ subpackage "devel" { files = "bin/pcc" } -- a link to pmixcc
 
 requires_rpm "openssh-clients" -- outside a Slurm job, prterun reaches other nodes with ssh
 
+spack { variants = "schedulers=slurm" }
+
 smoke_test [[ test "$(prterun --map-by :oversubscribe -n 2 echo up | grep -c up)" = 2 ]]
 
 test "ranks" {

@@ -46,6 +46,8 @@ end
 
 subpackage "cuda" { summary = "CUDA components for UCC", feature = "cuda", files = "lib/ucc/*_cuda*" }
 
+spack { features = "cuda" }
+
 smoke_test [[ ucc_info -v ]]
 
 local function upstream(version)
