@@ -51,10 +51,9 @@ const struct run_output *pipeline_run(const struct runtime *runtime, run_inputs 
     return outputs;
 }
 
-bool pipeline_publish(struct publish_stage *publishing, stack_plans plans,
-                      const struct run_options *options, struct error *error)
+void pipeline_publish(joint_members members, const struct run_options *options)
 {
-    return publish_stage_commit(publishing, plans, options, error);
+    publish_together(members, options);
 }
 
 // Each group holds the stacks that go into one repository.
@@ -110,13 +109,27 @@ static void resolve_and_plan(const struct pipeline *pipeline, struct stack *stac
         stack->failure = failure_from(pipeline->runtime->arena, &error);
 }
 
+// The variants that these groups publish for the target of `stack`.
+static strings variants_moving(struct arena *arena, stack_groups groups, const struct stack *stack)
+{
+    const struct target *target = &stack->project->target;
+    strings variants = {0};
+    FOR_EACH (group, groups) {
+        const struct stack *other = (*group)->items[0];
+        if (text_equal(other->project->target.dist, target->dist) &&
+            text_equal(other->project->target.arch, target->arch))
+            PUSH(arena, variants, other->project->variant.variant);
+    }
+    return variants;
+}
+
 // The RPMs need their release numbers before they can be made. Doing this early also means that
 // most refusals come before an hour of building, not after it.
-static void prepare_repository(struct arena *arena, stack_list group)
+static void prepare_repository(struct arena *arena, stack_list group, strings moving)
 {
     AUTO_ERROR struct error error = {0};
     struct publish_stage *publishing =
-        publish_stage_prepare(group.items[0]->publish, plans_of(arena, group), &error);
+        publish_stage_prepare(group.items[0]->publish, plans_of(arena, group), moving, &error);
     FOR_EACH (stack, group)
         (*stack)->publishing = publishing;
     if (!publishing)
@@ -154,13 +167,44 @@ static task_list run_stacks(const struct pipeline *pipeline, stack_list stacks)
     return task_graph.tasks;
 }
 
-static void publish_repository(const struct pipeline *pipeline, stack_list group)
+// The folder of the group's base, or of the group itself if it has no base.
+static const char *folder_of_base(const stack_list *group)
+{
+    const struct stack *stack = group->items[0];
+    const struct project *project = stack->project;
+    return published_folder(project->base ? project->base : project, stack->publish);
+}
+
+// The groups without a base come first, so that each is published before what builds on it.
+static stack_groups bases_first(struct arena *arena, stack_groups groups)
+{
+    stack_groups ordered = {0};
+    for (int above = 0; above < 2; above++)
+        FOR_EACH (group, groups)
+            if (((*group)->items[0]->project->base != NULL) == above)
+                PUSH(arena, ordered, *group);
+    return ordered;
+}
+
+static void publish_on_base(const struct pipeline *pipeline, stack_groups groups,
+                            const char *folder)
 {
     struct arena *arena = pipeline->runtime->arena;
-    AUTO_ERROR struct error error = {0};
-    if (!pipeline_publish(group.items[0]->publishing, plans_of(arena, group), &pipeline->run,
-                          &error))
-        fail_all(arena, group, &error);
+    stack_groups together = {0};
+    joint_members members = {0};
+    FOR_EACH (group, groups) {
+        if (!text_equal(folder_of_base(*group), folder))
+            continue;
+        PUSH(arena, together, *group);
+        PUSH(arena, members,
+             {.publishing = (*group)->items[0]->publishing, .plans = plans_of(arena, **group)});
+    }
+    pipeline_publish(members, &pipeline->run);
+    for (size_t i = 0; i < members.count; i++) {
+        if (members.items[i].failed)
+            fail_all(arena, *together.items[i], &members.items[i].error);
+        error_clear(&members.items[i].error);
+    }
 }
 
 task_list pipeline_make(const struct pipeline *pipeline, stack_list stacks)
@@ -171,13 +215,16 @@ task_list pipeline_make(const struct pipeline *pipeline, stack_list stacks)
 
     stack_groups planned = group_by_repository(arena, stacks);
     FOR_EACH (group, planned)
-        prepare_repository(arena, **group);
+        prepare_repository(arena, **group, variants_moving(arena, planned, (*group)->items[0]));
 
     task_list tasks = run_stacks(pipeline, stacks);
 
-    stack_groups built = group_by_repository(arena, stacks);
+    stack_groups built = bases_first(arena, group_by_repository(arena, stacks));
+    strings base_folders = {0};
     FOR_EACH (group, built)
-        publish_repository(pipeline, **group);
+        strings_add_once(arena, &base_folders, folder_of_base(*group));
+    FOR_EACH (folder, base_folders)
+        publish_on_base(pipeline, built, *folder);
     return tasks;
 }
 

@@ -8,7 +8,7 @@
 // A stage never edits what an earlier one made. pipeline_make runs them in order.
 #pragma once
 
-#include "pipeline/publish_stage.h"
+#include "pipeline/publish_together.h"
 
 // An error that is kept as a result, so that other stacks can go on.
 struct failure {
@@ -32,9 +32,9 @@ const struct stack_plan *pipeline_plan(const struct project *project, const stru
 const struct run_output *pipeline_run(const struct runtime *runtime, run_inputs inputs,
                                       const struct run_options *options,
                                       struct task_graph *task_graph);
-// `plans` are all the plans that go into this repository.
-bool pipeline_publish(struct publish_stage *publishing, stack_plans plans,
-                      const struct run_options *options, struct error *error);
+// Each member is a repository with all of its plans, and gets its own outcome. There are several
+// members where a base and the stacks above it move together.
+void pipeline_publish(joint_members members, const struct run_options *options);
 
 // One request on its way through the stages. A matrix has one for each cell.
 struct stack {

@@ -2,8 +2,10 @@
 
 #include "build/package_tasks.h"
 #include "cache/cache.h"
+#include "fetch/url.h"
+#include "pipeline/published_base.h"
 #include "pipeline/recipe_folders.h"
-#include "repository/gate/gate.h"
+#include "repository/beside.h"
 #include "repository/index.h"
 #include "repository/later_advisories.h"
 #include "repository/new_release.h"
@@ -128,9 +130,29 @@ static bool decide(struct publish_stage *publishing, struct error *error)
                             publishing->started_ms, error);
 }
 
+// A package that has moved to the base under its own name is no longer this repository's.
+static void retire_moved_to_base(const struct publish_stage *publishing,
+                                 struct publication *publication)
+{
+    struct arena *arena = publishing->project->arena;
+    FOR_EACH (node, publishing->described.items[0].planned->plan.graph->nodes) {
+        bool shipped_by_base = (*node)->in_base && !(*node)->external;
+        struct record_entry *entry =
+            shipped_by_base ? record_current(&publication->record, (*node)->rpm_name) : NULL;
+        if (!entry)
+            continue;
+        publication_retire(publication, entry);
+        PUSH(arena, publication->notes,
+             text_format(arena, "%s now comes from the base %s", entry->name,
+                         publication->record.base));
+    }
+}
+
 static bool settle(struct publish_stage *publishing, struct publication *publication,
                    struct error *error)
 {
+    publication->record.base = publishing->project->variant.builds_on;
+    retire_moved_to_base(publishing, publication);
     FOR_EACH (name, publishing->options->drop)
         publication_drop(publication, *name);
     if (publication->added.count && !repository_load_current(&publishing->repository, error))
@@ -148,7 +170,7 @@ static strings names_left_out(const struct publish_stage *publishing, strings pu
         PUSH(arena, names, (*package)->name);
     FOR_EACH (plan, publishing->described)
         FOR_EACH (node, plan->planned->plan.graph->nodes)
-            if (!(*node)->external && !(*node)->identity.build_only)
+            if (!(*node)->external && !(*node)->identity.build_only && !(*node)->in_base)
                 PUSH(arena, names, (*node)->rpm_name);
     FOR_EACH (name, names)
         if (!strings_have(published, *name))
@@ -157,8 +179,10 @@ static strings names_left_out(const struct publish_stage *publishing, strings pu
 }
 
 static bool make_gate_request(struct publish_stage *publishing, struct publication *publication,
-                              struct gate_request *request, struct error *error)
+                              struct gated_change *change, struct error *error)
 {
+    *change = (struct gated_change){.repository = &publishing->repository};
+    struct gate_request *request = &change->request;
     const struct project *project = publishing->project;
     const struct repository *repository = &publishing->repository;
     *request = (struct gate_request){.shown = repository->shown,
@@ -174,7 +198,7 @@ static bool make_gate_request(struct publish_stage *publishing, struct publicati
            published_add_neighbours(repository, request, error);
 }
 
-static bool foresee(struct publish_stage *publishing, struct error *error)
+static bool foresee(struct publish_stage *publishing, strings moving, struct error *error)
 {
     const struct project *project = publishing->project;
     struct publication publication = publication_begin(&publishing->repository);
@@ -184,10 +208,58 @@ static bool foresee(struct publish_stage *publishing, struct error *error)
                 &publication,
                 new_release_foresee(project->arena, *package, &project->variant, &project->target),
                 NULL);
-    struct gate_request request;
+    struct gated_change change;
     return settle(publishing, &publication, error) &&
-           make_gate_request(publishing, &publication, &request, error) &&
-           gate_foresee(project->arena, &request, error);
+           make_gate_request(publishing, &publication, &change, error) &&
+           gate_foresee_together(project->arena, &change, moving, error);
+}
+
+bool publish_stage_check_base(struct publish_stage *publishing, struct publish_stage *base,
+                              struct error *error)
+{
+    const char *variant = publishing->project->variant.builds_on;
+    AUTO_REPOSITORY struct repository standing = {0};
+    if (!base && !repository_read_beside(&publishing->repository, variant, &standing, error))
+        return false;
+    struct repository *repository = base ? &base->repository : &standing;
+    const struct record *record = base ? &base->publication.record : standing.record;
+    if (!repository_load_current(repository, error))
+        return false;
+    const char *stack = text_format(repository->arena, "stack-%s", variant);
+    publishing->base_stack = record_current(record, stack) ? stack : NULL;
+    bool stands_apart = publishing->options->base_out;
+    FOR_EACH (plan, publishing->described)
+        if (!published_base_check(plan->planned, repository, record, stands_apart, error))
+            return false;
+    return true;
+}
+
+// Where else the base may be. A stack's first publication has no earlier copy to look beside.
+static const char *earlier_out_of_base(const struct publish_stage *publishing)
+{
+    const struct publish_options *options = publishing->options;
+    const char *out = options->base_out;
+    if (!out && !publishing->repository.previous_place)
+        out = options->previous;
+    return out && !url_has_scheme(out) ? path_absolute(publishing->project->arena, out) : out;
+}
+
+// The packages of a base are published only by the base's own run.
+static bool check_only(const struct stack_plan *planned, struct error *error)
+{
+    const struct graph *graph = planned->plan.graph;
+    FOR_EACH (name, planned->options.only) {
+        const struct node *node = graph_find(graph, *name);
+        node_list named = graph_find_named(planned->project->arena, graph, *name);
+        bool is_own = node && !node->in_base;
+        FOR_EACH (each, named)
+            is_own |= !(*each)->in_base;
+        if (!is_own && graph->request->base)
+            return error_set(error, ERROR_INPUT,
+                             "--only %s: that belongs to the base; publish it with --variant %s",
+                             *name, graph->request->builds_on);
+    }
+    return true;
 }
 
 static bool check_writable(const struct repository *repository, struct error *error)
@@ -201,7 +273,8 @@ static bool check_writable(const struct repository *repository, struct error *er
     return access(existing, W_OK) == 0 || error_errno(error, "cannot write to %s", existing);
 }
 
-static bool prepare(struct publish_stage *publishing, stack_plans plans, struct error *error)
+static bool prepare(struct publish_stage *publishing, stack_plans plans, strings moving,
+                    struct error *error)
 {
     const struct project *project = publishing->project;
     const struct publish_options *options = publishing->options;
@@ -219,22 +292,27 @@ static bool prepare(struct publish_stage *publishing, stack_plans plans, struct 
     if (options->previous &&
         !published_find_previous(project, options, &repository->previous_place, error))
         return false;
+    const char *base = project->variant.builds_on;
+    repository->earlier_out = base ? earlier_out_of_base(publishing) : NULL;
     FOR_EACH (planned, plans) {
         struct described_plan plan = {.planned = *planned};
-        if (!stack_packages_describe(*planned, &plan.packages, error))
+        if (!check_only(*planned, error) ||
+            !stack_packages_describe(*planned, &plan.packages, error))
             return false;
         PUSH(project->arena, publishing->described, plan);
     }
     if (!decide(publishing, error) || !check_writable(repository, error))
         return false;
+    if (base && !strings_have(moving, base) && !publish_stage_check_base(publishing, NULL, error))
+        return false;
     publishing->publications_seen = repository->record->publications.count;
     return !changing_names(publishing).count ||
            (lock_check_variant(project->lock, error) && lock_check_writable(project->lock, error) &&
-            check_foreign_signature(publishing, error) && foresee(publishing, error));
+            check_foreign_signature(publishing, error) && foresee(publishing, moving, error));
 }
 
 struct publish_stage *publish_stage_prepare(const struct publish_options *options,
-                                            stack_plans plans, struct error *error)
+                                            stack_plans plans, strings moving, struct error *error)
 {
     const struct project *project = plans.items[0]->project;
     struct publish_stage *publishing = NEW(project->arena, struct publish_stage);
@@ -245,7 +323,7 @@ struct publish_stage *publish_stage_prepare(const struct publish_options *option
                                .repository = published_repository(project, options),
                                .started_ms = record_now_ms() - (long long)(running * 1000),
                                .publications_seen = SIZE_MAX};
-    bool prepared = prepare(publishing, plans, error);
+    bool prepared = prepare(publishing, plans, moving, error);
     repository_close(&publishing->repository);
     return prepared ? publishing : NULL;
 }
@@ -366,15 +444,11 @@ static void record_releases_in_lock(const struct publish_stage *publishing,
     }
 }
 
-static bool gate_and_switch(struct publish_stage *publishing, struct publication *publication,
-                            struct error *error)
+static bool switch_and_report(struct publish_stage *publishing, struct publication *publication,
+                              struct error *error)
 {
     const struct project *project = publishing->project;
-    struct gate_request request;
-    if (!check_foreign_signature(publishing, error) ||
-        !make_gate_request(publishing, publication, &request, error) ||
-        !gate_pass(project->arena, &request, &publishing->report, error))
-        return false;
+    publishing->report = publishing->change.report;
     strings recipes = recipe_folders_describe(project->runtime, project->catalog);
     FOR_EACH (folder, recipes)
         *folder = sbom_public_address(project->arena, *folder);
@@ -414,34 +488,10 @@ static bool note_later_advisories(const struct publish_stage *publishing,
 {
     FOR_EACH (plan, publishing->described)
         FOR_EACH (node, plan->planned->plan.graph->nodes)
-            if (!(*node)->external && !(*node)->identity.build_only &&
+            if (!(*node)->external && !(*node)->identity.build_only && !(*node)->in_base &&
                 !later_advisories_note(publication, *node, &publishing->project->variant, error))
                 return false;
     return true;
-}
-
-static bool commit(struct publish_stage *publishing, const struct run_options *run,
-                   struct error *error)
-{
-    struct repository *repository = &publishing->repository;
-    if (!decide(publishing, error))
-        return false;
-    struct publication publication = publication_begin(repository);
-    publication_set_key(&publication, publishing->key);
-    // A new index must not list a damaged RPM. An idle run checks only sizes, to stay quick.
-    bool thorough = changing_names(publishing).count || switch_is_needed(&publication);
-    if (!publication_find_files(&publication, thorough, error) ||
-        !add_packages(publishing, &publication, run, error) ||
-        !settle(publishing, &publication, error) ||
-        !note_later_advisories(publishing, &publication, error))
-        return false;
-    publishing->changed = switch_is_needed(&publication);
-    if (publishing->changed ? !gate_and_switch(publishing, &publication, error)
-                            : !switch_note_advisories(&publication, error))
-        return false;
-    publishing->record = publication.record;
-    overtaking_note_run(repository, selected_names(publishing), publishing->started_ms);
-    return write_lock(publishing, error) && write_extra_files(publishing, &publication, error);
 }
 
 static void keep_plans(struct publish_stage *publishing, stack_plans plans)
@@ -454,18 +504,45 @@ static void keep_plans(struct publish_stage *publishing, stack_plans plans)
     publishing->described = kept;
 }
 
-bool publish_stage_commit(struct publish_stage *publishing, stack_plans plans,
-                          const struct run_options *run, struct error *error)
+bool publish_stage_propose(struct publish_stage *publishing, stack_plans plans,
+                           const struct run_options *run, struct error *error)
 {
     keep_plans(publishing, plans);
-    struct repository_lock lock;
-    bool committed =
-        repository_lock(&publishing->repository, &lock, error) && commit(publishing, run, error);
-    repository_unlock(&lock, committed);
+    if (!decide(publishing, error))
+        return false;
+    struct publication *publication = &publishing->publication;
+    *publication = publication_begin(&publishing->repository);
+    publication_set_key(publication, publishing->key);
+    // A new index must not list a damaged RPM. An idle run checks only sizes, to stay quick.
+    bool thorough = changing_names(publishing).count || switch_is_needed(publication);
+    if (!publication_find_files(publication, thorough, error) ||
+        !add_packages(publishing, publication, run, error) ||
+        !settle(publishing, publication, error) ||
+        !note_later_advisories(publishing, publication, error))
+        return false;
+    publishing->changed = switch_is_needed(publication);
+    return !publishing->changed ||
+           (check_foreign_signature(publishing, error) &&
+            make_gate_request(publishing, publication, &publishing->change, error));
+}
+
+bool publish_stage_finish(struct publish_stage *publishing, struct error *error)
+{
+    struct publication *publication = &publishing->publication;
+    if (publishing->changed ? !switch_and_report(publishing, publication, error)
+                            : !switch_note_advisories(publication, error))
+        return false;
+    publishing->record = publication->record;
+    overtaking_note_run(&publishing->repository, selected_names(publishing),
+                        publishing->started_ms);
+    return write_lock(publishing, error) && write_extra_files(publishing, publication, error);
+}
+
+void publish_stage_close(struct publish_stage *publishing, bool published)
+{
     repository_close(&publishing->repository);
-    if (committed)
+    if (published)
         FOR_EACH (package, publishing->selected)
             cache_push_missing(publishing->project->runtime->cache,
                                store_entry_of(publishing, *package));
-    return committed;
 }

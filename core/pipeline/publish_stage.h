@@ -5,7 +5,8 @@
 #include "pipeline/published_repository.h"
 #include "pipeline/run_stage.h"
 #include "pipeline/stack_packages.h"
-#include "repository/signing.h"
+#include "repository/gate/together.h"
+#include "repository/publication.h"
 
 struct publish_stage {
     const struct project *project;
@@ -17,20 +18,35 @@ struct publish_stage {
     described_plans described;
     struct stack_packages packages;
     source_package_list selected; // those that are published, with their release numbers
-    // Set by publish_stage_commit.
+    // Set by publish_stage_propose.
+    struct publication publication;
+    struct gated_change change;
+    bool changed;
+    const char *base_stack; // the base's stack package, if publish_stage_check_base saw one
+    // Set by publish_stage_finish.
     struct record record; // as the repository has it now
     struct gate_report report;
-    bool changed;
 };
 
 // Comes before the builds. Chooses the release numbers, and refuses what can be foreseen. The
-// plans share one project. NULL on failure.
+// plans share one project. `moving` names the variants that this run publishes for the same target.
+// NULL on failure.
 struct publish_stage *publish_stage_prepare(const struct publish_options *options,
-                                            stack_plans plans, struct error *error);
+                                            stack_plans plans, strings moving, struct error *error);
 // The source packages whose RPMs this plan must make, with their release numbers.
 source_package_list publish_stage_packages(const struct publish_stage *publishing,
                                            const struct stack_plan *planned);
-// Comes after the builds, with the plans that passed. Decides everything again, under the
-// repository's lock.
-bool publish_stage_commit(struct publish_stage *publishing, stack_plans plans,
-                          const struct run_options *run, struct error *error);
+
+// publish_together makes the next four calls, in this order, after the builds.
+//
+// Decides everything again under the repository's lock, for the plans that passed. If the
+// repository would change, `change` is then ready for the gate.
+bool publish_stage_propose(struct publish_stage *publishing, stack_plans plans,
+                           const struct run_options *run, struct error *error);
+// Fails unless nodes get the base that the plans were made with. `base` is the base's proposal in
+// this run, or NULL to take its repository as it stands.
+bool publish_stage_check_base(struct publish_stage *publishing, struct publish_stage *base,
+                              struct error *error);
+// Once the gate has passed: switches the repository, and then writes the lock.
+bool publish_stage_finish(struct publish_stage *publishing, struct error *error);
+void publish_stage_close(struct publish_stage *publishing, bool published);

@@ -8,7 +8,9 @@
 struct publish_options {
     const char *out;      // NULL for DEFAULT_OUT
     const char *previous; // the repository as last published, if that is elsewhere
-    const char *sign;     // a GnuPG key
+    // For a matrix cell that stands apart, the --out that has its base; else NULL.
+    const char *base_out;
+    const char *sign; // a GnuPG key
     const char *passphrase_file;
     strings drop;   // the names of source packages
     int keep;       // publications whose files stay; 0 keeps all

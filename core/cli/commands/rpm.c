@@ -34,6 +34,7 @@ static void report_json(struct invocation *call, const struct stack *stack, task
     json_set_text(report, "repository", publishing->repository.folder);
     json_object_set_new(report, "publication",
                         json_integer((json_int_t)publishing->record.publications.count));
+    json_set_text(report, "base", publishing->record.base);
     json_set_text(report, "distro_sync", publishing->report.distro_sync);
     FOR_EACH (node, stack->planned->build_host.nodes) {
         json_t *package = build_result_json(stack, *node);
@@ -48,6 +49,28 @@ static void report_json(struct invocation *call, const struct stack *stack, task
             add_rpms(call, publishing, *selected,
                      json_section(report, source_package_subject(*selected)));
     invocation_print_json(call, report);
+}
+
+// A node that installs a whole stack gets the whole of its base too.
+static const char *install_line(struct invocation *call, const struct publish_stage *publishing,
+                                strings wanted)
+{
+    struct arena *arena = call->arena;
+    const struct repository *repository = &publishing->repository;
+    strings files = {0}, names = {0};
+    if (publishing->record.base) {
+        const char *base = publishing->record.base;
+        const char *folder = published_folder(call->project.base, publishing->options);
+        const char *file = text_format(arena, "%s/%s.repo", folder, base);
+        if (path_exists(file))
+            PUSH(arena, files, file);
+        if (publishing->base_stack && text_starts(wanted.items[0], "stack-"))
+            PUSH(arena, names, publishing->base_stack);
+    }
+    PUSH(arena, files, text_format(arena, "%s/%s.repo", repository->shown, repository->variant));
+    strings_add_all(arena, &names, wanted);
+    return text_format(arena, "To install: sudo cp %s /etc/yum.repos.d/ && sudo dnf install %s",
+                       strings_shell_line(arena, files), strings_join(arena, names, " "));
 }
 
 static void report_text(struct invocation *call, const struct stack *stack)
@@ -70,11 +93,8 @@ static void report_text(struct invocation *call, const struct stack *stack)
                                            : build->node->root))
             PUSH(arena, wanted, build->node->rpm_name);
     }
-    const char *repo_file =
-        text_format(arena, "%s/%s.repo", repository->shown, repository->variant);
     if (wanted.count)
-        printf("To install: sudo cp %s /etc/yum.repos.d/ && sudo dnf install %s\n",
-               text_shell_word(arena, repo_file), strings_join(arena, wanted, " "));
+        puts(install_line(call, publishing, wanted));
     if (source_packages_have_settings(publishing->selected) ||
         !source_packages_have_settings(publishing->packages.all))
         fputs(network_table(arena, &stack->graph), stdout);
