@@ -28,6 +28,19 @@
 ---@field advisory string? a warning, shown whenever the release is chosen
 ---@field built boolean? the release is known to build
 
+---@class SecondSource: When
+---@field url string? https://, http:// or file://
+---@field mirrors Texts? more URLs of the same bytes
+---@field sha256 Texts?
+---@field git string? a repository's URL; needs commit
+---@field commit string? 40 digits
+---@field path string? a file or folder, relative to this file
+---@field apt string? a Debian source package; needs suite and sha256
+---@field suite string?
+---@field inside string? the folder or archive within the download that is wanted
+---@field into string? a folder of the main source
+---@field unpack boolean? by default, a file is unpacked if its name is an archive's
+
 ---@class Feature: When
 ---@field about string?
 ---@field default boolean?
@@ -106,16 +119,37 @@
 ---@field feature string? the subpackage exists only if this feature is on
 ---@field needs Texts? other subpackages
 ---@field recommended boolean? whether dnf installs the subpackage with the main package
+---@field description string?
+---@field license string? if it differs from the recipe's
+---@field noarch boolean? the files are the same on every architecture
 ---@field retired boolean? the subpackage is no longer made, and upgrades remove it
 
 ---@class SystemFile: When
 ---@field subpackage string? the subpackage that holds this file
+
+---@class FileAttributes: When
+---@field owner string?
+---@field group string?
+---@field mode string? as in "0640"; setuid and setgid need `because`
+---@field config (boolean|"replace")? true keeps a node's edits on upgrade; "replace" saves them as .rpmsave
+---@field ghost boolean? the RPM owns the name, and installs nothing there
+---@field folder boolean? the pattern names only a folder, and not what is in it
+---@field omit boolean? no RPM has the file
+---@field because string?
+
+---@class Scriptlet: SystemFile
+---@field run string shell text
+---@field because string
+
+---@class Service: SystemFile
+---@field from string? the unit's file in the prefix; lib/systemd/system/UNIT by default
 
 ---@class Account: SystemFile
 ---@field home string?
 
 ---@class Folder: SystemFile
 ---@field owner string? an account
+---@field group string? the owner's by default
 ---@field mode string? as in "0700"
 
 ---@class ConfigFile: SystemFile
@@ -127,6 +161,7 @@
 
 ---@class Modulefile: When
 ---@field set Texts? NAME=VALUE
+---@field prepend Texts? NAME=FOLDER, for a search path
 ---@field family string? Lmod loads only one module of a family at a time
 
 ---@class Spack: When
@@ -258,6 +293,11 @@ function homepage(url) end
 ---@return fun(fields: Release)
 function release(version) end
 
+---A further archive, repository or file, which is put into the main source.
+---@param name string
+---@return fun(fields: SecondSource)
+function source(name) end
+
 ---An optional part of the package, which is on or off.
 ---@param name string
 ---@return fun(fields: Feature)
@@ -319,6 +359,20 @@ function unharden(parts) end
 ---@return fun(fields: Subpackage)
 function subpackage(name) end
 
+---Set this to true if the package's files are the same on every architecture.
+---@type boolean
+noarch = false
+
+---The owner, mode and kind of files in the RPM.
+---@param patterns Texts
+---@return fun(fields: FileAttributes)
+function file(patterns) end
+
+---Shell text that rpm runs on the node.
+---@param phase "pre"|"post"|"preun"|"postun"|"posttrans"
+---@return fun(fields: Scriptlet)
+function scriptlet(phase) end
+
 ---A system user and group.
 ---@param name string
 ---@return fun(fields: Account)
@@ -334,10 +388,10 @@ function folder(paths) end
 ---@return fun(fields: ConfigFile)
 function config_file(paths) end
 
----Installs lib/systemd/system/NAME.service as a unit of the node.
----@param name string
----@return fun(fields: SystemFile)
-function service(name) end
+---Installs systemd units on the node. A name without a suffix is a .service.
+---@param units Texts
+---@return fun(fields: Service)
+function service(units) end
 
 ---Links files of the prefix into the system's folders.
 ---@param patterns Texts
@@ -348,6 +402,26 @@ function expose(patterns) end
 ---@param names Texts
 ---@return fun(fields: SystemFile)
 function requires_rpm(names) end
+
+---Packages that dnf also installs, if it can.
+---@param names Texts
+---@return fun(fields: SystemFile)
+function recommends_rpm(names) end
+
+---Packages that a node cannot have beside this one.
+---@param names Texts
+---@return fun(fields: SystemFile)
+function conflicts_rpm(names) end
+
+---More names under which other RPMs may require this one.
+---@param names Texts
+---@return fun(fields: SystemFile)
+function provides_rpm(names) end
+
+---Packages that this one replaces on upgrade.
+---@param names Texts
+---@return fun(fields: SystemFile)
+function obsoletes_rpm(names) end
 
 ---Adds to the package's modulefile.
 ---@param fields Modulefile
@@ -399,7 +473,16 @@ function network_path(name) end
 ---@return fun(words: fun())
 function amend(package) end
 
+---In an amendment, drops the recipe's declarations of a word: all of them, or those with these subjects.
+---@param word string
+---@return fun(subjects: Texts)
+function remove(word) end
+
 -- Words of a variant
+
+---The Vendor of every RPM.
+---@param name string
+function vendor(name) end
 
 ---Starts from another variant.
 ---@param variant string

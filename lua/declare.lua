@@ -66,6 +66,7 @@ end
 local function word_function(name, word)
   return function(first, extra)
     if extra ~= nil then error(('write it as: %s "..." { ... }'):format(name), 0) end
+    if word.assigned then error(("write it as: %s = true"):format(name), 0) end
     local declaration = add(name)
     local function take_fields(fields)
       if not word.fields then error(name .. " takes no fields", 0) end
@@ -121,6 +122,8 @@ end
 function globals.__newindex(_, name, value)
   if name == "build" and reading and reading.kind == "recipe" then
     add("build").fields = checked(schema.callback, value, "build")
+  elseif reading and (words[reading.kind][name] or {}).assigned then
+    add(name).subject = checked(words[reading.kind][name].subject, value, name)
   elseif reading and words[reading.kind][name] then
     error(("write '%s' without '=', as in: %s \"...\""):format(name, name), 0)
   else

@@ -100,6 +100,22 @@ function schema.boolean(value, name)
   return nil, name .. " must be true or false, without quotes"
 end
 
+---The C code reads every subject as text, so this check returns "true" or "false".
+---@type Check
+function schema.boolean_as_text(value, name)
+  local _, fault = schema.boolean(value, name)
+  return not fault and tostring(value) or nil, fault
+end
+
+---@param choice string
+---@return Check
+function schema.boolean_or(choice)
+  return function(value, name)
+    if type(value) == "boolean" or value == choice then return value end
+    return nil, ('%s must be true, false or "%s"'):format(name, choice)
+  end
+end
+
 ---@type Check
 function schema.count(value, name)
   if math.type(value) == "integer" and value >= 0 and value < 1 << 30 then return value end

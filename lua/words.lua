@@ -7,6 +7,7 @@ local text, texts, boolean, record = schema.text, schema.texts, schema.boolean, 
 ---@class Word
 ---@field subject Check?
 ---@field fields Check?
+---@field assigned boolean? the word is written as `word = SUBJECT`
 
 ---@param base table<string, Check>
 ---@param more table<string, Check>
@@ -39,6 +40,13 @@ words.recipe = {
     fields = extended(source, {
       fallback = schema.one_or_more(record(source)), date = text, advisory = text, built = boolean,
     }),
+  },
+  source = {
+    subject = text,
+    fields = record {
+      url = text, mirrors = texts, sha256 = source.sha256, git = text, commit = source.commit, path = text,
+      apt = text, suite = text, inside = text, into = text, unpack = boolean, when = text,
+    },
   },
   feature = {
     subject = text,
@@ -78,16 +86,29 @@ words.recipe = {
     subject = text,
     fields = record {
       summary = text, files = texts, feature = text, needs = texts, recommended = boolean, retired = boolean,
-      when = text,
+      description = text, license = text, noarch = boolean, when = text,
     },
   },
+  noarch = { subject = schema.boolean_as_text, assigned = true },
+  file = {
+    subject = texts,
+    fields = record {
+      owner = text, group = text, mode = text, config = schema.boolean_or("replace"), ghost = boolean,
+      folder = boolean, omit = boolean, because = text, when = text,
+    },
+  },
+  scriptlet = { subject = text, fields = extended(system_file, { run = text, because = text }) },
   account = { subject = text, fields = extended(system_file, { home = text }) },
-  folder = { subject = texts, fields = extended(system_file, { owner = text, mode = text }) },
+  folder = { subject = texts, fields = extended(system_file, { owner = text, group = text, mode = text }) },
   config_file = { subject = texts, fields = extended(system_file, { from = text, mode = text }) },
-  service = { subject = text, fields = record(system_file) },
+  service = { subject = texts, fields = extended(system_file, { from = text }) },
   expose = { subject = texts, fields = record { into = text, when = text } },
   requires_rpm = { subject = texts, fields = record(system_file) },
-  modulefile = { fields = record { set = texts, family = text, when = text } },
+  recommends_rpm = { subject = texts, fields = record(system_file) },
+  conflicts_rpm = { subject = texts, fields = record(system_file) },
+  provides_rpm = { subject = texts, fields = record(system_file) },
+  obsoletes_rpm = { subject = texts, fields = record(system_file) },
+  modulefile = { fields = record { set = texts, prepend = texts, family = text, when = text } },
   spack = {
     fields = record { name = schema.text_or_false, features = texts, variants = texts, provides = texts, when = text },
   },
@@ -118,6 +139,7 @@ words.recipe = {
     },
   },
   amend = { subject = text, fields = schema.callback },
+  remove = { subject = text, fields = texts },
 }
 
 words.variant = {
@@ -129,6 +151,7 @@ words.variant = {
   with = { subject = texts },
   without = { subject = texts },
   cpu = { subject = text },
+  vendor = { subject = text },
   external = {
     subject = text,
     fields = record {

@@ -14,6 +14,16 @@ struct release {
     struct origin origin;
 };
 
+// A recipe's `source`: more code or a single file, which is put into the release's source.
+struct second_source {
+    const char *name;
+    struct source source;
+    const char *place; // its path in the release's source
+    bool is_copied;    // it is one file that is not unpacked
+    struct spec when;
+    struct origin origin;
+};
+
 // A feature may be declared several times; the last declaration that fits a release counts.
 struct feature {
     const char *name, *about;
@@ -94,7 +104,8 @@ struct hardening_exception {
 };
 
 struct subpackage_rule {
-    const char *name, *summary;
+    const char *name, *summary, *description, *license;
+    bool noarch;
     strings files;
     const char *feature; // the subpackage exists only if this feature is on
     strings needs;       // other subpackages
@@ -103,6 +114,20 @@ struct subpackage_rule {
     struct origin origin;
 };
 
+enum file_config { CONFIG_UNSAID, CONFIG_NO, CONFIG_KEEP, CONFIG_REPLACE };
+
+// One pattern of a recipe's `file`. A later rule overrides only the fields that it gives.
+struct file_rule {
+    const char *pattern; // absolute, or relative to the prefix
+    const char *owner, *group, *mode;
+    enum file_config config;
+    bool ghost, omit;
+    bool folder; // the pattern names only folders, and not what is in them
+    struct spec when;
+    struct origin origin;
+};
+
+// The numbers are in packages' keys, so a new kind goes last.
 enum system_file_kind {
     SYSTEM_FILE_ACCOUNT,
     SYSTEM_FILE_FOLDER,
@@ -111,14 +136,21 @@ enum system_file_kind {
     SYSTEM_FILE_LINKS,
     SYSTEM_FILE_REQUIRES,
     SYSTEM_FILE_MODULE,
+    SYSTEM_FILE_RECOMMENDS,
+    SYSTEM_FILE_CONFLICTS,
+    SYSTEM_FILE_PROVIDES,
+    SYSTEM_FILE_OBSOLETES,
+    SYSTEM_FILE_SCRIPTLET,
 };
 
 // Something that a package puts on a node outside its prefix, or asks of the node.
 struct system_file {
     enum system_file_kind kind;
-    strings names;     // the word's subject; for a modulefile, its NAME=VALUE settings
-    const char *place; // the word's `home`, `from`, `into` or `family`
-    const char *owner, *mode, *subpackage;
+    strings names;      // the word's subject; for a modulefile, its NAME=VALUE settings
+    const char *place;  // the word's `home`, `from`, `into` or `family`
+    strings prepends;   // a modulefile's NAME=FOLDER
+    const char *script; // a scriptlet's `run`
+    const char *owner, *group, *mode, *subpackage;
     struct spec when;
     struct origin origin;
 };
@@ -213,6 +245,7 @@ struct recipe {
     const char *name, *file;
     const char *summary, *description, *license, *homepage;
     VECTOR(struct release) releases; // newest first; none for a package that is always an external
+    VECTOR(struct second_source) second_sources;
     VECTOR(struct feature) features;
     rule_list depends, conflicts;
     VECTOR(struct system_need) system;
@@ -221,6 +254,8 @@ struct recipe {
     VECTOR(struct build_flags) flags;
     VECTOR(struct hardening_exception) unhardened;
     VECTOR(struct subpackage_rule) subpackages;
+    bool noarch;
+    VECTOR(struct file_rule) file_rules;
     VECTOR(struct system_file) system_files;
     const struct external_probe_rule *installed;
     // Why dependents need this package built with their own compiler; NULL if they do not.

@@ -73,6 +73,7 @@ struct locked_version {
 struct request {
     const char *variant; // "generic" without one
     const char *summary;
+    const char *vendor;    // of every RPM, or NULL
     const char *builds_on; // the name of the base, or NULL
     struct origin builds_on_origin;
     const struct graph *base; // the base's answer, which resolving takes as fixed; or NULL

@@ -88,6 +88,7 @@ struct package {
     VECTOR(struct subpackage *) subpackages; // the main one first
     file_list files;                         // of all subpackages, in the order of their making
     struct map files_by_path;
+    strings search_paths;  // NAME=FOLDER, for each folder of Python or Perl modules
     strings left_out;      // paths that the build installed, and that no subpackage has
     strings stack_sonames; // needed libraries that come from the stack or from a driver
     strings foreign_files; // ELF files for another kind of machine

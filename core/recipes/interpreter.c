@@ -12,7 +12,7 @@ static bool load_modules(struct interpreter *interpreter, const char *share, str
     lua_getglobal(lua, "package");
     lua_pushfstring(lua, "%s/lua/?.lua", share);
     lua_setfield(lua, -2, "path");
-    static const char *const modules[] = {"declare", "builder"};
+    static const char *const modules[] = {"declare", "removal", "builder"};
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         lua_getglobal(lua, "require");
         lua_pushstring(lua, modules[i]);

@@ -15,6 +15,10 @@ bool read_network_settings(struct declaration *declaration, struct recipe *recip
 bool read_network_policy(struct declaration *declaration, struct network_policy *policy);
 bool is_system_file_word(const char *word);
 bool read_system_file(struct declaration *declaration, struct recipe *recipe);
+bool read_file_rule(struct declaration *declaration, struct recipe *recipe);
+// Checks the `owner`, `group` and `mode` fields that a declaration gives.
+bool declared_ownership(const struct declaration *declaration);
+bool read_second_source(struct declaration *declaration, struct recipe *recipe);
 bool read_package_setting(struct declaration *declaration, struct request *request);
 bool read_compiler(struct declaration *declaration, struct request *request);
 bool read_feature(struct declaration *declaration, struct recipe *recipe);

@@ -166,6 +166,9 @@ static bool read_subpackage(struct declaration *declaration, struct recipe *reci
     struct subpackage_rule subpackage = {
         .name = declaration->subject,
         .summary = field_text(declaration, "summary"),
+        .description = field_text(declaration, "description"),
+        .license = field_text(declaration, "license"),
+        .noarch = field_true(declaration, "noarch"),
         .files = field_texts(declaration, "files"),
         .feature = field_text(declaration, "feature"),
         .needs = field_texts(declaration, "needs"),
@@ -279,6 +282,8 @@ bool read_recipe_word(struct declaration *declaration, void *context)
         bool (*read)(struct declaration *, struct recipe *);
     } readers[] = {
         {"release", read_release},
+        {"source", read_second_source},
+        {"file", read_file_rule},
         {"depends", read_depends},
         {"conflicts", read_conflicts},
         {"feature", read_feature},
@@ -317,6 +322,11 @@ bool read_recipe_word(struct declaration *declaration, void *context)
         recipe->license = declaration->subject;
     else if (text_equal(declaration->word, "homepage"))
         recipe->homepage = declaration->subject;
+    else if (text_equal(declaration->word, "noarch"))
+        recipe->noarch = text_equal(declaration->subject, "true");
+    else if (text_equal(declaration->word, "remove"))
+        return REFUSE(declaration,
+                      "remove stands only inside an amend; here, delete the line itself");
     else
         return REFUSE(declaration, "%s cannot stand inside an amend", declaration->word);
     return true;

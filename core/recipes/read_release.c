@@ -1,6 +1,7 @@
 #include "fetch/url.h"
 #include "model/version.h"
 #include "recipes/read.h"
+#include "util/path.h"
 
 #include <string.h>
 #include <time.h>
@@ -23,8 +24,8 @@ static bool read_location(const struct declaration *declaration, struct source *
         source->location = kind == SOURCE_PATH ? location : text_trim(declaration->arena, location);
     }
     if (given != 1)
-        return REFUSE(declaration,
-                      "a source of release %s needs exactly one of url, git, path and apt",
+        return REFUSE(declaration, "%s %s needs exactly one of url, git, path and apt",
+                      text_equal(declaration->word, "source") ? "source" : "a source of release",
                       declaration->subject);
     if (source->kind == SOURCE_URL && !url_has_scheme(source->location))
         return REFUSE(
@@ -33,7 +34,12 @@ static bool read_location(const struct declaration *declaration, struct source *
     return true;
 }
 
-static bool read_source(const struct declaration *declaration, struct release *release)
+static bool stays_inside(struct arena *arena, const char *path)
+{
+    return *path != '/' && !strings_have(text_split(arena, path, "/"), "..");
+}
+
+static bool read_source_fields(const struct declaration *declaration, struct source *out)
 {
     struct source source = {
         .mirrors = field_texts(declaration, "mirrors"),
@@ -49,17 +55,25 @@ static bool read_source(const struct declaration *declaration, struct release *r
         return false;
     if (!source.sha256 && (source.kind == SOURCE_URL || source.kind == SOURCE_APT))
         return REFUSE(declaration,
-                      "release %s needs sha256 = \"...\", which sha256sum prints for the file",
-                      declaration->subject);
+                      "%s %s needs sha256 = \"...\", which sha256sum prints for the file",
+                      declaration->word, declaration->subject);
     if ((source.kind == SOURCE_GIT) != (source.commit != NULL))
         return REFUSE(declaration, "git and commit go together; give the commit's 40 digits");
     if (source.kind == SOURCE_GIT && source.sha256)
         return REFUSE(declaration, "a git source is checked by its commit; drop sha256");
     if ((source.kind == SOURCE_APT) != (source.suite != NULL))
         return REFUSE(declaration, "apt and suite go together, as in suite = \"bookworm\"");
-    if (source.inside && (source.inside[0] == '/' ||
-                          strings_have(text_split(declaration->arena, source.inside, "/"), "..")))
+    if (source.inside && !stays_inside(declaration->arena, source.inside))
         return REFUSE(declaration, "inside must be a path within the source, with no '..'");
+    *out = source;
+    return true;
+}
+
+static bool read_source(const struct declaration *declaration, struct release *release)
+{
+    struct source source;
+    if (!read_source_fields(declaration, &source))
+        return false;
     PUSH(declaration->arena, release->sources, source);
     return true;
 }
@@ -104,5 +118,54 @@ bool read_release(struct declaration *declaration, struct recipe *recipe)
         *earlier = release; // an amendment replaces the release of that version
     else
         PUSH(declaration->arena, recipe->releases, release);
+    return true;
+}
+
+static bool is_archive_name(const char *name)
+{
+    static const char *const patterns[] = {"*.tar", "*.tar.*", "*.t[gbx]z", "*.tbz2", "*.zip"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (path_matches(patterns[i], name))
+            return true;
+    return false;
+}
+
+// The name of a source that is one file. NULL for a folder, a commit or a Debian source package.
+static const char *single_file_name(struct arena *arena, const struct source *source)
+{
+    if (source->kind == SOURCE_URL)
+        return url_file_name(arena, source->location);
+    bool is_file = source->kind == SOURCE_PATH && !path_is_folder(source->location);
+    return is_file ? path_name(source->location) : NULL;
+}
+
+static bool read_place(const struct declaration *declaration, struct second_source *second)
+{
+    struct arena *arena = declaration->arena;
+    const char *file = single_file_name(arena, &second->source);
+    const char *into = field_text(declaration, "into");
+    second->is_copied =
+        field_false(declaration, "unpack") || (file && !field_true(declaration, "unpack") &&
+                                               !second->source.inside && !is_archive_name(file));
+    if (second->is_copied && (!file || !*file || second->source.inside))
+        return REFUSE(declaration,
+                      "unpack = false needs the url or path of one file, and no inside");
+    const char *place = into ? into : second->name;
+    if (second->is_copied)
+        place = into && *into ? path_join(arena, into, file) : file;
+    second->place = path_absolute(arena, path_join(arena, "/", place)) + 1;
+    return (stays_inside(arena, place) && *second->place) ||
+           REFUSE(declaration, "into must be a folder within the main source, with no '..', as in "
+                               "\"contrib/plugin\"");
+}
+
+bool read_second_source(struct declaration *declaration, struct recipe *recipe)
+{
+    struct second_source second = {.name = declaration->subject, .origin = declaration->origin};
+    if (!declared_name(declaration, second.name) ||
+        !read_source_fields(declaration, &second.source) || !read_place(declaration, &second) ||
+        !read_when(declaration, recipe, &second.when))
+        return false;
+    PUSH(declaration->arena, recipe->second_sources, second);
     return true;
 }

@@ -188,6 +188,8 @@ bool read_variant_word(struct declaration *declaration, void *context)
         return read_builds_on(declaration, request);
     if (text_equal(declaration->word, "cpu"))
         return read_cpu(declaration, request);
+    if (text_equal(declaration->word, "vendor"))
+        request->vendor = declaration->subject;
     if (text_equal(declaration->word, "summary"))
         request->summary = declaration->subject;
     return true;

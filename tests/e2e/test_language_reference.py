@@ -20,7 +20,7 @@ class Reference(Case):
 
     def test_the_annotations_have_every_word_and_field(self):
         text = read("lua/annotations.lua")
-        self.assertEqual(set(re.findall(r"^function (\w+)", text, re.M)), self.words | {"macro"})
+        self.assertEqual(set(re.findall(r"^(?:function )?(\w+)(?:\(| = false)", text, re.M)), self.words | {"macro"})
         self.assertEqual(set(re.findall(r"^---@field (\w+)", text, re.M)), self.fields)
 
     def test_the_manual_has_every_word_and_field(self):
