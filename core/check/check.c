@@ -42,6 +42,21 @@ static bool refresh_upgrade_rules(const struct project *project, const struct re
     return true;
 }
 
+static bool add_base(const struct project *project, const struct publish_options *published,
+                     struct rpm_pool *rpm_pool, struct candidate_repo *candidate,
+                     struct error *error)
+{
+    const struct project *base = project->base;
+    if (!base)
+        return true;
+    struct record *record = NEW(project->arena, struct record);
+    return (published_read(base, published, record, error) &&
+            refresh_upgrade_rules(base, record, error) &&
+            candidate_repo_add_base(rpm_pool, published_folder(base, published), record, candidate,
+                                    error)) ||
+           project_blame_base(project, error);
+}
+
 static bool try_classes(const struct project *project, const struct publish_options *published,
                         strings repositories, const struct record *record,
                         struct rpm_pool *rpm_pool, struct check_report *report, struct error *error)
@@ -55,7 +70,8 @@ static bool try_classes(const struct project *project, const struct publish_opti
                               whole_stack(arena, record, project->variant.variant),
                               record};
     if (!candidate_repo_read(rpm_pool, published_folder(project, published), record, &candidate,
-                             error))
+                             error) ||
+        !add_base(project, published, rpm_pool, &candidate, error))
         return false;
     report->undeclared_conflicts = candidate_repo_undeclared_conflicts(arena, &candidate);
     if (published->previous) {

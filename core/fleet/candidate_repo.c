@@ -44,6 +44,28 @@ bool candidate_repo_read(struct rpm_pool *rpm_pool, const char *folder, const st
     return true;
 }
 
+bool candidate_repo_add_base(struct rpm_pool *rpm_pool, const char *folder,
+                             const struct record *record, struct candidate_repo *candidate,
+                             struct error *error)
+{
+    struct candidate_repo base;
+    if (!candidate_repo_read(rpm_pool, folder, record, &base, error))
+        return false;
+    candidate->base = base.repo;
+    candidate->base_record = record;
+    FOR_EACH (package, base.current)
+        PUSH(rpm_pool->arena, candidate->current, *package);
+    FOR_EACH (package, candidate->current)
+        map_put(rpm_pool->arena, &candidate->by_name, package->name, package);
+    return true;
+}
+
+bool candidate_repo_has(const struct candidate_repo *candidate, Id id)
+{
+    const Repo *repo = pool_id2solvable(candidate->repo->pool, id)->repo;
+    return repo && (repo == candidate->repo || repo == candidate->base);
+}
+
 strings candidate_repo_undeclared_conflicts(struct arena *arena,
                                             const struct candidate_repo *candidate)
 {

@@ -40,9 +40,11 @@ static const char *displaced_by(const struct simulated_node *node, Id id)
         return name_of(pool, id);
     if (!pool->solvables[id].obsoletes)
         return NULL;
-    for (Id ours = candidate->repo->start; ours < candidate->repo->end; ours++)
-        if (obsoletes(pool, id, pool_id2solvable(pool, ours)))
-            return name_of(pool, ours);
+    const Repo *repos[] = {candidate->repo, candidate->base};
+    for (size_t i = 0; i < COUNT_OF(repos) && repos[i]; i++)
+        for (Id ours = repos[i]->start; ours < repos[i]->end; ours++)
+            if (obsoletes(pool, id, pool_id2solvable(pool, ours)))
+                return name_of(pool, ours);
     return NULL;
 }
 
@@ -52,9 +54,8 @@ static strings find_replacements(const struct simulated_node *node, const struct
     Pool *pool = node->listed->pool;
     strings lines = {0};
     FOR_EACH (id, result->added) {
-        const char *displaced = pool->solvables[*id].repo == node->dry_run->candidate->repo
-                                    ? NULL
-                                    : displaced_by(node, *id);
+        const char *displaced =
+            candidate_repo_has(node->dry_run->candidate, *id) ? NULL : displaced_by(node, *id);
         if (displaced)
             PUSH(arena, lines,
                  text_format(arena, "%s from %s takes the place of %s", pool_solvid2str(pool, *id),
@@ -71,7 +72,7 @@ static const char *harm_done(const struct simulated_node *node, Id added, Id ins
     Solvable *arriving = pool_id2solvable(pool, added), *old = pool_id2solvable(pool, installed);
     if (arriving->name == old->name)
         return pool_evrcmp(pool, arriving->evr, old->evr, EVRCMP_COMPARE) < 0 ? "downgrades" : NULL;
-    bool is_ours = arriving->repo == node->dry_run->candidate->repo;
+    bool is_ours = candidate_repo_has(node->dry_run->candidate, added);
     return !is_ours && obsoletes(pool, added, old) ? "removes" : NULL;
 }
 
@@ -104,12 +105,14 @@ static strings find_forbidden_steps(const struct simulated_node *node, solvable_
 {
     struct arena *arena = node->dry_run->rpm_pool->arena;
     Pool *pool = node->listed->pool;
+    const struct candidate_repo *candidate = node->dry_run->candidate;
     strings lines = {0};
     FOR_EACH (added, result->added) {
         const struct record_entry *entry =
             record_current(node->dry_run->record, name_of(pool, *added));
-        if (!entry || !entry->details->upgrades.count ||
-            pool->solvables[*added].repo != node->dry_run->candidate->repo)
+        if (!entry && candidate->base)
+            entry = record_current(candidate->base_record, name_of(pool, *added));
+        if (!entry || !entry->details->upgrades.count || !candidate_repo_has(candidate, *added))
             continue;
         FOR_EACH (id, before) {
             Solvable *old = pool_id2solvable(pool, *id);
@@ -148,8 +151,9 @@ static strings find_file_conflicts(const struct simulated_node *node,
     package_refs arriving = {0}, installed = {0};
     FOR_EACH (id, result->installed) {
         const Repo *repo = pool->solvables[*id].repo;
-        const struct listed_package *ours =
-            repo == candidate->repo ? map_get(&candidate->by_name, name_of(pool, *id)) : NULL;
+        const struct listed_package *ours = candidate_repo_has(candidate, *id)
+                                                ? map_get(&candidate->by_name, name_of(pool, *id))
+                                                : NULL;
         if (ours)
             PUSH(node->arena, arriving, ours);
         if (repo == node->listed)
@@ -262,6 +266,8 @@ bool dry_run_on_class(const struct dry_run *dry_run, const struct node_class *cl
 {
     AUTO_ARENA struct arena *arena = arena_new();
     struct simulated_node node = {.arena = arena, .dry_run = dry_run};
+    if (dry_run->candidate->base)
+        PUSH(arena, node.others, dry_run->candidate->base);
     if (!add_repositories(&node, dry_run->repositories, error))
         return false;
     module_states modules = {0};

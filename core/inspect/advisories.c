@@ -13,11 +13,11 @@ size_t advisories_needing_action(const struct graph *graph)
     return count;
 }
 
-static bool is_in_stack(const struct graph *graph, const char *name)
+static bool applies(const struct graph *graph, const char *name, bool of_base)
 {
     FOR_EACH (node, graph->nodes)
         FOR_EACH (found, (*node)->advisories)
-            if (text_equal(found->advisory->name, name))
+            if (text_equal(found->advisory->name, name) && ((*node)->in_base != NULL) == of_base)
                 return true;
     return false;
 }
@@ -25,11 +25,16 @@ static bool is_in_stack(const struct graph *graph, const char *name)
 static strings unused_acceptances(struct arena *arena, const struct graph *graph)
 {
     strings lines = {0};
-    FOR_EACH (acceptance, graph->request->accepted)
-        if (!is_in_stack(graph, acceptance->advisory))
-            PUSH(arena, lines,
-                 text_format(arena, "%s: accept \"%s\" applies to no package of this stack",
-                             origin_text(arena, acceptance->origin), acceptance->advisory));
+    FOR_EACH (acceptance, graph->request->accepted) {
+        if (applies(graph, acceptance->advisory, false))
+            continue;
+        const char *fault = applies(graph, acceptance->advisory, true)
+                                ? "is about a package of the base, and has effect only there"
+                                : "applies to no package of this stack";
+        PUSH(arena, lines,
+             text_format(arena, "%s: accept \"%s\" %s", origin_text(arena, acceptance->origin),
+                         acceptance->advisory, fault));
+    }
     return lines;
 }
 
@@ -56,6 +61,7 @@ json_t *node_advisories_json(struct arena *arena, const struct node *node)
             severity_name(advisory->severity), "state", advisory_state_name(found->state),
             "package", node->id, "version", node_is_unbound(node) ? NULL : node->version,
             "external", node->external != NULL, "origin", origin_text(arena, advisory->origin));
+        json_set_text(entry, "variant", node->identity.variant);
         json_set_text(entry, "about", advisory->about);
         json_set_text(entry, "see", advisory->see);
         json_set_text(entry, "patch", found->patch ? path_name(found->patch->path) : NULL);
@@ -85,6 +91,8 @@ static void add_advisory(struct buffer *out, const struct node *node,
     buffer_add(out, "%-8s  %-9s  %s  %s %s%s\n", advisory_state_name(found->state),
                severity_name(advisory->severity), advisory->name, node->id,
                node_version_text(arena, node), node->external ? " (external)" : "");
+    if (node->in_base)
+        buffer_add(out, "    in the base %s\n", node->identity.variant);
     if (advisory->about)
         buffer_add(out, "    %s\n", advisory->about);
     if (advisory->see && advisory_needs_action(found))

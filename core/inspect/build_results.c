@@ -16,6 +16,7 @@ json_t *build_result_json(const struct stack *stack, const struct node *node)
     json_t *report = json_object();
     json_set_text(report, "id", node->id);
     json_set_text(report, "name", node->recipe->name);
+    json_set_text(report, "variant", node->identity.variant);
     json_set_text(report, "version", node->version);
     json_set_text(report, "key", build->key);
     json_set_text(report, "status", run_stage_status(&stack->tasks, node));

@@ -38,6 +38,7 @@ json_t *graph_as_json(struct arena *arena, const struct graph *graph, strings fo
     FOR_EACH (node, graph->nodes)
         json_array_append_new(packages, node_json(arena, *node));
     json_set_text(report, "variant", graph->request->variant);
+    json_set_text(report, "base", graph->request->builds_on);
     json_object_set_new(report, "recipes", json_strings(folders));
     json_object_set_new(report, "packages", packages);
     return report;
@@ -78,6 +79,8 @@ static void add_details(struct buffer *out, const struct node *node)
         buffer_add(out, "  (external%s)", node_is_unbound(node) ? ", unbound" : "");
     else if (node->identity.flavour.count)
         buffer_add(out, "  (as %s)", node->rpm_name);
+    if (node->in_base)
+        buffer_add(out, "  (from %s)", node->identity.variant);
     if (node->built_against)
         buffer_add(out, "  (dependents build against %s)", node->built_against->version);
 }
@@ -126,6 +129,9 @@ const char *graph_as_tree(struct arena *arena, const struct graph *graph, string
             add_root(out, root, shown);
         listed[root->index] = true;
     }
+    FOR_EACH (node, nodes)
+        if ((*node)->in_base && (*node)->in_base->root && !shown[(*node)->index])
+            add_root(out, *node, shown);
     buffer_add(out, "\n");
     for (size_t i = nodes.count; i-- > 0;)
         if (nodes.items[i]->why_not_newest)

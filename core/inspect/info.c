@@ -217,6 +217,7 @@ json_t *describe_variant(struct arena *arena, const struct request *variant, str
         "with", specs_json(arena, variant->with), "without", specs_json(arena, variant->without),
         "externals", externals, "amends", json_strings(amended));
     json_set_text(report, "summary", variant->summary);
+    json_set_text(report, "builds_on", variant->builds_on);
     json_set_text(report, "cpu", variant->cpu);
     json_object_set_new(report, "packages", packages_json(arena, variant));
     json_object_set_new(report, "build_against", specs_json(arena, variant->build_against));

@@ -45,7 +45,7 @@ static void add_paths(const struct why *why, const struct node *target, struct r
     while (stack.count && group->reasons.count <= MOST_PATHS) {
         struct partial_path partial = stack.items[--stack.count];
         FOR_EACH (requested, why->graph->request->roots)
-            if (!partial.node->identity.build_only &&
+            if (!partial.node->identity.build_only && !partial.node->in_base &&
                 identity_matches(&partial.node->identity, &requested->spec))
                 PUSH(arena, group->reasons,
                      {.claim = text_format(arena, "%s -> %s", asker(why, requested), partial.path),
@@ -97,6 +97,8 @@ static void add_demands(const struct why *why, const struct node *node, const ch
                       .origin = requested->origin});
     FOR_EACH (each, why->graph->nodes) {
         const struct node *owner = *each;
+        if (owner->in_base)
+            continue;
         FOR_EACH (rule, owner->recipe->depends)
             if (constrains(&rule->spec, node, feature) && node_matches(owner, &rule->when))
                 PUSH(arena, group->reasons, rule_reason(arena, owner, "needs", rule));
@@ -144,11 +146,19 @@ void reasons_for_package(struct arena *arena, const struct graph *graph, const s
                          reason_groups *groups)
 {
     const struct why why = {arena, graph, groups};
-    add_paths(
-        &why, node,
-        start_group(&why, "paths",
-                    text_format(arena, "%s is in the stack through", node_text(arena, node))));
-    add_demands(&why, node, NULL, start_group(&why, "version", version_title(arena, node)));
+    const char *owner =
+        node->in_base ? text_format(arena, ", of the base %s,", node->identity.variant) : "";
+    struct reason_group *paths = start_group(
+        &why, "paths",
+        text_format(arena, "%s%s is in the stack through", node_text(arena, node), owner));
+    // The base alone has chosen the versions and features of its nodes.
+    const struct why of_owner = {arena, node->in_base ? graph->request->base : graph, groups};
+    const struct node *original = node->in_base ? node->in_base : node;
+    add_paths(&why, node, paths);
+    if (node->in_base)
+        add_paths(&of_owner, original, paths);
+    add_demands(&of_owner, original, NULL,
+                start_group(&why, "version", version_title(arena, original)));
     FOR_EACH (edge, node->edges)
         add_requires(&why, node, edge);
     FOR_EACH (dependent, graph->nodes)
@@ -185,8 +195,10 @@ void reasons_for_feature(struct arena *arena, const struct graph *graph, const c
         if (declared->default_on == setting->on)
             PUSH(arena, group->reasons,
                  {.claim = "that is its default", .origin = declared->origin});
-        add_switch(&why, graph->request->with, "with", feature, group);
-        add_switch(&why, graph->request->without, "without", feature, group);
-        add_demands(&why, node, feature, group);
+        const struct why of_owner = {arena, node->in_base ? graph->request->base : graph, groups};
+        const struct request *request = of_owner.graph->request;
+        add_switch(&of_owner, request->with, "with", feature, group);
+        add_switch(&of_owner, request->without, "without", feature, group);
+        add_demands(&of_owner, node->in_base ? node->in_base : node, feature, group);
     }
 }

@@ -3,6 +3,7 @@
 #include "lint/checks.h"
 
 #include "fleet/class_versions.h"
+#include "model/base.h"
 #include "model/placeholder.h"
 #include "network/network.h"
 #include "resolve/resolve.h"
@@ -115,6 +116,25 @@ void check_choices(struct lint *lint, const struct recipe *recipe)
     }
 }
 
+bool check_base(struct lint *lint, struct request *variant)
+{
+    AUTO_ERROR struct error error = {0};
+    struct request *base = NEW(lint->arena, struct request), again = {0};
+    struct graph *graph = NEW(lint->arena, struct graph);
+    base->target = variant->target;
+    if (!catalog_variant(lint->catalog, variant->builds_on, base, &error))
+        lint_report(lint, "unresolvable", variant->builds_on_origin, "%s", error.text);
+    else if (!base_inherit(lint->arena, variant, base, &error))
+        lint_report_error(lint, "unresolvable", &error);
+    else if (class_versions_read(lint->arena, base, &error) &&
+             resolve(lint->arena, lint->catalog, base, base, graph, &error))
+        variant->base = graph;
+    else
+        lint_report(lint, "unresolvable", variant->builds_on_origin,
+                    "the base %s does not resolve: %s", base->variant, error.text);
+    return catalog_variant(lint->catalog, variant->variant, &again, &error) && variant->base;
+}
+
 void check_stack(struct lint *lint, struct request *variant)
 {
     AUTO_ARENA struct arena *arena = arena_new();
@@ -122,12 +142,14 @@ void check_stack(struct lint *lint, struct request *variant)
     struct graph graph = {0};
     if (class_versions_read(lint->arena, variant, &error) &&
         resolve(arena, lint->catalog, variant, variant, &graph, &error) &&
-        network_check(&graph, &error))
+        network_check(&graph, &error)) {
         FOR_EACH (node, graph.nodes)
-            check_steps(lint, arena, &graph, (*node)->recipe->name);
-    else if (error.kind == ERROR_INPUT)
+            if (!(*node)->in_base)
+                check_steps(lint, arena, &graph, (*node)->id);
+    } else if (error.kind == ERROR_INPUT) {
         lint_report_error(lint, "unresolvable", &error);
-    else
+    } else {
         lint_report(lint, "unresolvable", variant->roots.items[variant->roots.count - 1].origin,
                     "the variant %s does not resolve: %s", variant->variant, error.text);
+    }
 }

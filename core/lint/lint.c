@@ -162,6 +162,8 @@ void lint_variant(struct lint *lint, const char *name)
         lint_report_error(lint, "unreadable", &error);
         return;
     }
+    if (variant.builds_on && !check_base(lint, &variant))
+        return;
     size_t before = lint->problems.count;
     lint->visits = (struct map){0}; // the variant may have amended recipes
     strings amended = catalog_amended_names(lint->catalog);

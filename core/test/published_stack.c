@@ -47,9 +47,10 @@ static bool add_rpms(struct arena *arena, const char *folder, const struct recor
     return true;
 }
 
-bool published_stack_read(const struct project *project, const struct publish_options *options,
-                          const struct graph *graph, node_list required,
-                          struct published_stack *stack, struct error *error)
+// Adds those of the graph's nodes that the project's variant owns.
+static bool add_nodes_of(const struct project *project, const struct publish_options *options,
+                         const struct graph *graph, node_list required,
+                         struct published_stack *stack, struct error *error)
 {
     struct arena *arena = project->arena;
     const char *folder = published_folder(project, options);
@@ -60,6 +61,8 @@ bool published_stack_read(const struct project *project, const struct publish_op
         record.rpm_folder ? path_join(arena, folder, record.rpm_folder) : folder;
     FOR_EACH (each, graph->nodes) {
         struct node *node = *each;
+        if (!text_equal(node->identity.variant, project->variant.variant))
+            continue;
         if (node->external)
             PUSH(arena, stack->nodes, node);
         if (node->external || node->identity.build_only)
@@ -84,4 +87,14 @@ bool published_stack_read(const struct project *project, const struct publish_op
         PUSH(arena, stack->prefixes, node->layout.prefix);
     }
     return true;
+}
+
+bool published_stack_read(const struct project *project, const struct publish_options *options,
+                          const struct graph *graph, node_list required,
+                          struct published_stack *stack, struct error *error)
+{
+    // The stack's own nodes come first, since a test takes the first node that fits its `needs`.
+    return add_nodes_of(project, options, graph, required, stack, error) &&
+           (!project->base || add_nodes_of(project->base, options, graph, required, stack, error) ||
+            project_blame_base(project, error));
 }

@@ -50,6 +50,24 @@ static bool check_names(const struct project *project, const struct graph *befor
     return true;
 }
 
+// Only the base's own lock says which releases the base has.
+static bool check_not_of_base(const struct project *project, const struct graph *before,
+                              strings names, struct error *error)
+{
+    FOR_EACH (name, names) {
+        node_list named = graph_find_named(project->arena, before, *name);
+        bool only_in_base = named.count;
+        FOR_EACH (node, named)
+            only_in_base &= (*node)->in_base != NULL;
+        if (only_in_base)
+            return error_set(
+                error, ERROR_INPUT,
+                "%s belongs to the base; move it with `hpcbuild update %s --variant %s`", *name,
+                *name, project->variant.builds_on);
+    }
+    return true;
+}
+
 static struct version_change change_of(const struct project *project, const struct node *node,
                                        const struct node *earlier)
 {
@@ -93,6 +111,8 @@ static struct update_report compare(const struct project *project, const struct 
     bool *affected = NEW_ARRAY(arena, bool, after->nodes.count);
     FOR_EACH (item, after->nodes) {
         const struct node *node = *item;
+        if (node->in_base)
+            continue;
         struct version_change change = change_of(project, node, graph_find(before, node->id));
         bool moves = !text_equal(change.from, change.to) && !stays_behind(before, node);
         affected[node->index] = moves || change.details.count;
@@ -109,7 +129,7 @@ static struct update_report compare(const struct project *project, const struct 
                              node->why_not_newest));
     }
     FOR_EACH (node, before->nodes)
-        if (!graph_find(after, (*node)->id))
+        if (!(*node)->in_base && !graph_find(after, (*node)->id))
             PUSH(arena, report.changes, {(*node)->id, (*node)->version, NULL, {0}});
     return report;
 }
@@ -120,7 +140,8 @@ static void record_in_lock(const struct project *project, const struct graph *af
     lock_record_graph(project->lock, after);
     FOR_EACH (node, after->nodes) {
         const struct release *release = (*node)->release;
-        if (!release || release->sources.count != 1 || !source_digest(release->sources.items))
+        if (!release || (*node)->in_base || release->sources.count != 1 ||
+            !source_digest(release->sources.items))
             continue;
         lock_record_source(
             project->lock, *node,
@@ -142,6 +163,7 @@ bool update_lock(const struct project *project, const struct request_options *op
     struct graph before = {0}, after = {0};
     if (!resolve(arena, project->catalog, &unmoved, &made->variant, &before, error) ||
         !ask_to_move(project, words, made, error) ||
+        !check_not_of_base(project, &before, made->request.updates, error) ||
         !stack_request_resolve(project, &with_roots, made, &after, error) ||
         !check_names(project, &before, &after, error))
         return false;

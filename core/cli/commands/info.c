@@ -87,6 +87,7 @@ static void print_report(const json_t *report)
     print_field(report, "homepage", "\n  homepage  ", "");
     print_field(report, "license", "\n  license   ", "");
     print_field(report, "file", "\n  recipe    ", "");
+    print_field(report, "builds_on", "\n  builds on ", "");
     print_field(report, "cpu", "\n  cpu       ", "");
     if (is_set(report, "can_be_external"))
         print_field(report, "name", "\n  external  --external ", "=PREFIX uses an installed copy");

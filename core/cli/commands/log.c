@@ -46,7 +46,11 @@ static const char *find_log(struct invocation *call, struct error *error)
         const struct node *node = name ? stack_node(arena, &graph, name, error) : NULL;
         if (!node)
             return NULL;
-        start = path_name(planner_log(arena, call->runtime.home, graph.request, node, NULL));
+        const struct request *request =
+            node->in_base ? graph.request->base->request : graph.request;
+        node = node->in_base ? node->in_base : node;
+        name = node->id;
+        start = path_name(planner_log(arena, call->runtime.home, request, node, NULL));
     }
     const char *log = newest_file(arena, path_join(arena, logs, name), start);
     if (log)
