@@ -58,6 +58,16 @@ static void add_paths(const struct package *package, struct buffer *text)
     buffer_add(text, "prepend-path CMAKE_PREFIX_PATH %s\n", rules->layout.prefix);
 }
 
+// Each item is NAME=FOLDER.
+static void add_prepends(struct buffer *text, strings prepends)
+{
+    FOR_EACH (prepend, prepends) {
+        int length = (int)strcspn(*prepend, "=");
+        buffer_add(text, "prepend-path %.*s %s\n", length, *prepend,
+                   tcl_word(text->arena, *prepend + length + 1));
+    }
+}
+
 // The last `family` counts. So does a variable's last setting, since the lines run in order.
 static void add_declared(const struct package *package, struct buffer *text)
 {
@@ -71,6 +81,7 @@ static void add_declared(const struct package *package, struct buffer *text)
             buffer_add(text, "setenv %.*s %s\n", length, *setting,
                        tcl_word(package->arena, *setting + length + 1));
         }
+        add_prepends(text, declared->prepends);
     }
     if (family) // Environment Modules has this command from version 5.1
         buffer_add(text, "if {[info commands family] ne \"\"} { family %s }\n",
@@ -87,6 +98,7 @@ void modulefile_add(struct package *package)
     buffer_add(&text, "#%%Module1.0\nmodule-whatis %s\nconflict %s\n",
                tcl_word(arena, whatis_text(arena, package->source)), rules->recipe_name);
     add_paths(package, &text);
+    add_prepends(&text, package->search_paths);
     add_declared(package, &text);
     package_add_text(package, package_main(package), path_join(arena, MODULE_FOLDER, rules->module),
                      buffer_text(&text));
