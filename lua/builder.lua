@@ -18,6 +18,8 @@ local switches = require("switches")
 ---@field version string
 ---@field prefix string
 ---@field libdir string "lib", unless the variant chose another
+---@field compiler_ldflags string the linker flags that find the compiler's run-time libraries; "" if none are needed
+---@field private compiler_prefix string "" for a compiler from the build root
 ---@field private node userdata
 local Builder = {}
 
@@ -114,7 +116,7 @@ function Builder:autotools(options)
     ('./configure --prefix="$PREFIX" --libdir="$PREFIX/%s" --disable-dependency-tracking'):format(self.libdir),
     list), "configure")
   add_step(self, switches.autoconf_check(list), "configure")
-  add_step(self, libtool_shortcut, "configure")
+  add_step(self, libtool_shortcut(self.compiler_prefix ~= ""), "configure")
   self:sh(make, "build")
   self:sh(make .. ' install DESTDIR="$DESTDIR"', "install")
 end

@@ -36,6 +36,8 @@ depends "libfabric >=1.5" { when = "+ofi", because = "MPICH uses the API of 1.5"
 depends "pmix" { when = "+pmix" }
 depends "prrte" { when = "+pmix", kind = "run", because = "mpiexec starts prterun", inferred = true }
 
+compiler_bound { because = "its Fortran modules and its wrappers belong to one compiler" }
+
 system "fortran" { when = "+fortran" }
 system "python" -- configure generates some of the bindings
 

@@ -141,6 +141,8 @@ depends "cuda >=12.2" {
 depends "mxm" { when = "+mxm" }
 depends "fca" { when = "+fca" }
 
+compiler_bound { because = "its Fortran modules and its wrappers belong to one compiler" }
+
 system "fortran" { when = "+fortran" }
 system "verbs" { when = "+verbs" }
 system "zlib" { when = "<5" }
@@ -180,7 +182,8 @@ configure "--enable-mca-no-build=btl-uct,reachable-netlink" {
 }
 
 function build(b)
-  b:autotools()
+  -- The wrappers get none of LDFLAGS, and users' programs too must find the compiler's run-time libraries.
+  b:autotools { configure = b.compiler_ldflags ~= "" and "--with-wrapper-ldflags=" .. b.compiler_ldflags or nil }
 end
 
 -- Packages and checks

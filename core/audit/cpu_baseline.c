@@ -4,6 +4,7 @@
 #include "audit/script.h"
 #include "elf/x86_baseline.h"
 #include "model/cpu.h"
+#include "plan/compiler_flags.h"
 #include "sandbox/sandbox.h"
 #include "util/path.h"
 
@@ -84,17 +85,17 @@ static const char *awk_program(struct arena *arena)
     return buffer_text(&program);
 }
 
-// The arguments are the CPU's flags, the awk program, the first file's number, and the files. Only
-// the pipe ever holds disassembly.
+// The arguments are a C compiler, the CPU's flags, the awk program, the first file's number, and
+// the files. Only the pipe ever holds disassembly.
 //
 // The CPU also has whatever the distribution's own gcc assumes, since the distribution boots on no
 // less. That gcc's libgcc is linked into our files, and on EL9 it is compiled for x86-64-v2.
 static const char scan_script[] =
-    "flags=$1 program=$2 number=$3; shift 3\n"
+    "compiler=$1 flags=$2 program=$3 number=$4; shift 4\n"
     "sets_of() {\n"
     "  \"$@\" -dM -E -xc /dev/null | grep -E '__(AVX|FMA|BMI|LZ|POP|SS)' | tr '\\n' ' '\n"
     "}\n"
-    "has=$(sets_of $CC $flags)\n"
+    "has=$(sets_of $compiler $flags)\n"
     "test -n \"$has\"\n"
     "PATH=" SANDBOX_PATH "\n" // the package itself may be an awk or a binutils
     "has=\"$has $(sets_of gcc)\"\n"
@@ -135,8 +136,14 @@ static bool scan(const struct installation *installation, const char *cpu, cpu_u
 {
     struct arena *arena = installation->arena;
     strings command = {0};
-    STRINGS_ADD(arena, &command, "sh", "-ec", scan_script, "sh", cpu_flags(arena, "x86_64", cpu),
-                awk_program(arena), text_format(arena, "%zu", first));
+    // NVIDIA's compilers spell the CPU's flags in another way, so the build root's gcc is asked.
+    const struct compiler *compiler = installation->node->compiler;
+    const char *cc = compiler->family == FAMILY_NVHPC
+                         ? "/usr/bin/gcc"
+                         : language_program(arena, compiler, LANGUAGE_C);
+    STRINGS_ADD(arena, &command, "sh", "-ec", scan_script, "sh", cc,
+                cpu_flags(arena, "x86_64", cpu), awk_program(arena),
+                text_format(arena, "%zu", first));
     for (size_t i = first; i < uses.count && i < first + FILES_AT_ONCE; i++)
         PUSH(arena, command, installation_path(installation, uses.items[i].file->path));
     struct process_result result;

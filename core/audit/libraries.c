@@ -48,6 +48,49 @@ static const char *own_folder_with(const struct installation *installation, cons
     return NULL;
 }
 
+// Where the package's own compiler has this run-time library; NULL if it has none of that name.
+static const char *compilers_copy(struct installation *installation, const char *name)
+{
+    FOR_EACH (compiler, installation->rules->of[RULE_COMPILER])
+        FOR_EACH (folder, compiler->names) {
+            const char *path = path_join(installation->arena, *folder, name);
+            if (view_find(&installation->loader->view, path))
+                return path;
+        }
+    return NULL;
+}
+
+static const char *compiler_advice(struct arena *arena, const char *copy)
+{
+    return text_format(arena, "link with $LDFLAGS, so that the compiler's %s is in the RUNPATH",
+                       path_parent(arena, copy));
+}
+
+static bool is_from_own_compiler(const struct link_check *check)
+{
+    const char *path = path_absolute(check->installation->arena, check->link->to->path);
+    FOR_EACH (compiler, check->installation->rules->of[RULE_COMPILER])
+        if (compiler->on && path_below(path, compiler->name))
+            return true;
+    return false;
+}
+
+// The system's copy of a run-time library may be older than the compiler that calls it.
+static bool check_runtime(const struct link_check *check)
+{
+    struct arena *arena = check->installation->arena;
+    const struct library_link *link = check->link;
+    const char *copy =
+        is_runtime_soname(link->name) ? compilers_copy(check->installation, link->name) : NULL;
+    if (!copy || is_from_own_compiler(check))
+        return true;
+    add(check, FINDING_OUTSIDE_PREFIX,
+        text_format(arena, "%s resolves to %s, not to its compiler's %s", link->name,
+                    link->to->path, copy),
+        compiler_advice(arena, copy));
+    return false;
+}
+
 static const char *advice_for_missing(const struct link_check *check)
 {
     struct arena *arena = check->installation->arena;
@@ -60,6 +103,9 @@ static const char *advice_for_missing(const struct link_check *check)
         return text_format(arena, "the package has it in %s: add that to the RUNPATH", folder);
     if (supplier)
         return runpath_advice(arena, supplier);
+    const char *copy = compilers_copy(check->installation, check->link->name);
+    if (copy)
+        return compiler_advice(arena, copy);
     return "install it with the package, or add the `depends` or `system` that supplies it; "
            "name a device driver's library with `driver`";
 }
@@ -130,7 +176,7 @@ static void check_declared(const struct link_check *check)
                         visible_package_text(arena, owner)),
             text_format(arena, "add depends \"%s\" to the recipe, with the default kind",
                         owner->node->recipe->name));
-    else if (!owner &&
+    else if (!owner && !is_from_own_compiler(check) &&
              !audit_rules_match(check->installation->rules, RULE_SYSTEM, path_name(link->name)))
         add(check, FINDING_UNDECLARED_LIBRARY,
             text_format(arena, "%s is linked from %s, but no dependency declares it", link->name,
@@ -200,7 +246,7 @@ static void check_link(const struct link_check *check)
         return;
     }
     check_versions(check);
-    if (check_prefix(check) && link->from == check->file->loaded)
+    if (check_prefix(check) && link->from == check->file->loaded && check_runtime(check))
         check_declared(check);
 }
 

@@ -68,6 +68,9 @@ static void add_system_libraries(struct arena *arena, const struct plan *plan,
                                  const struct node *node, need_list *seen, strings *sonames)
 {
     need_list needs = needs_of_node(arena, plan->root, node, NULL);
+    // A declared compiler may use the system's Fortran library, as a distribution's other gccs do.
+    if (node->compiler->name && node_uses_fortran(node))
+        needs_add(arena, &needs, plan->root, FORTRAN_NEED);
     FOR_EACH (need, needs) {
         bool is_new = true;
         FOR_EACH (earlier, *seen)
@@ -113,6 +116,20 @@ static void add_run_time_copies(struct arena *arena, const struct plan *plan,
     }
 }
 
+static void add_compilers(struct arena *arena, const struct node *node, struct audit_rules *rules)
+{
+    const struct compiler *own = node->compiler;
+    if (own->prefix)
+        PUSH(arena, rules->of[RULE_COMPILER],
+             {.name = own->prefix, .names = own->runtime_folders, .on = true});
+    node_list closure = node_closure(arena, node);
+    FOR_EACH (dependency, closure) {
+        const char *prefix = (*dependency)->compiler->prefix;
+        if (prefix && !text_equal(prefix, own->prefix))
+            PUSH(arena, rules->of[RULE_COMPILER], {.name = prefix});
+    }
+}
+
 // Adds patterns for every generation of a library, wherever its soname carries the version.
 static void add_generations(struct arena *arena, strings *patterns, const char *link_name)
 {
@@ -154,6 +171,7 @@ struct audit_rules audit_rules_gather(struct arena *arena, const struct plan *pl
     add_edges(arena, node, &rules);
     add_libraries(arena, plan, node, &rules);
     add_run_time_copies(arena, plan, node, &rules);
+    add_compilers(arena, node, &rules);
     const char *cpu = plan->graph->request->cpu;
     if (text_equal(node->target->arch, "x86_64"))
         PUSH(arena, rules.of[RULE_CPU], {.name = cpu ? cpu : "x86-64"});

@@ -20,6 +20,8 @@ enum audit_rule_kind {
     RULE_DEPENDENCIES,  // the package depends directly on the nodes in `names`
     RULE_RUN_TIME_COPY, // nodes have the version or build `text` of the node `name`
     RULE_CPU,           // every file must run on the x86-64 CPU `name`
+    RULE_COMPILER, // a compiler has the prefix `name`; if `on`, it built the package, and has its
+                   // run-time libraries in the folders `names`
     AUDIT_RULE_KINDS,
 };
 

@@ -27,13 +27,16 @@ static bool is_usr_or_top(const char *prefix)
     return text_equal(prefix, "/usr") || text_equal(prefix, "/");
 }
 
-static bool in_a_package(const struct installation *installation, const char *folder)
+static bool in_a_known_prefix(const struct installation *installation, const char *folder)
 {
     FOR_EACH (package, installation->packages) {
         const struct layout *layout = &package->node->layout;
         if (layout->prefix && !is_usr_or_top(layout->prefix) && path_below(folder, layout->prefix))
             return true;
     }
+    FOR_EACH (compiler, installation->rules->of[RULE_COMPILER])
+        if (path_below(folder, compiler->name))
+            return true;
     return false;
 }
 
@@ -64,7 +67,7 @@ static enum folder_fault classify(const struct installation *installation, const
     folder = path_absolute(installation->arena, folder);
     if (text_equal(path_name(real ? real->path : folder), "stubs"))
         return FOLDER_STUBS;
-    if (in_a_package(installation, folder))
+    if (in_a_known_prefix(installation, folder))
         return FOLDER_SOUND;
     if (is_build_folder(installation, folder))
         return FOLDER_BUILD;

@@ -79,7 +79,8 @@ bool build_tree_create(struct arena *arena, const struct plan *plan, const struc
            create_plain_folder(path_join(arena, top, "stage"), error) &&
            source_unpack(&build->source, path_join(arena, top, "source"), error) &&
            copy_patches(arena, build, path_join(arena, top, "patches"), error) &&
-           file_write_scratch(path_join(arena, top, GCC_SPECS_NAME), build->gcc_specs, error) &&
+           (!build->gcc_specs ||
+            file_write_scratch(path_join(arena, top, GCC_SPECS_NAME), build->gcc_specs, error)) &&
            (!plan->isolated || sandbox_lend(plan->root, top, error));
 }
 

@@ -43,7 +43,8 @@ struct library_set {
 void check_host(struct doctor *doctor);
 void check_git(struct doctor *doctor);
 void check_network_guard(struct doctor *doctor);
-void check_compiler(struct doctor *doctor);
+void check_compiler(struct doctor *doctor);  // tries the build root's gcc
+void check_compilers(struct doctor *doctor); // the probes of all, and trials of the declared ones
 void check_system_libraries(struct doctor *doctor);
 void check_missing_external(struct doctor *doctor, const struct node *node);
 void check_external(struct doctor *doctor, const struct node *node);

@@ -56,6 +56,7 @@ static struct doctor_report examine(struct arena *arena, const struct build_host
         check_sources(&doctor);
     if (!build_host->root->folder)
         return doctor.report;
+    check_compilers(&doctor);
     check_system_libraries(&doctor);
     FOR_EACH (node, build_host->nodes) {
         if ((*node)->external && (*node)->external->found_in)

@@ -289,6 +289,14 @@ bool elf_file_can_be_stripped(const char *path, const char *arch)
     return has_debug_info && (GElf_Off)lseek(fd, 0, SEEK_END) == end;
 }
 
+bool elf_header_is_for(const char *path, const char *arch)
+{
+    AUTO_FD int fd = open_for_reading(path);
+    __attribute__((cleanup(elf_cleanup))) Elf *elf = elf_from(fd);
+    GElf_Ehdr header;
+    return gelf_getehdr(elf, &header) && elf_machine_is(header.e_machine, arch);
+}
+
 bool elf_file_is_damaged(const char *path)
 {
     AUTO_FD int fd = open_for_reading(path);

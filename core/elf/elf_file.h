@@ -39,6 +39,8 @@ const struct elf_file *elf_file_read(struct arena *arena, const char *path);
 bool elf_file_can_be_stripped(const char *path, const char *arch);
 // Whether an ELF machine number belongs to `arch`. Always true for an unknown architecture.
 bool elf_machine_is(int machine, const char *arch);
+// Whether the file is an ELF file for `arch`. Only its header is read.
+bool elf_header_is_for(const char *path, const char *arch);
 // Whether the file is an ELF file that was cut short.
 bool elf_file_is_damaged(const char *path);
 

@@ -95,7 +95,7 @@ strings lock_other_targets(const struct lock *lock)
     return names;
 }
 
-// This target's "packages" or "releases"; NULL if it has none.
+// This target's "packages", "releases" or another member; NULL if it has none.
 static json_t *table(const struct lock *lock, const char *name)
 {
     return json_object_get(json_object_get(json_object_get(lock->root, "targets"), lock->target),
@@ -113,6 +113,8 @@ struct lock *lock_fork(const struct lock *lock, const char *path, struct error *
     // json_deep_copy gives NULL for a missing table, and json_object_set_new then does nothing.
     if (!table(fork, "packages"))
         json_object_set_new(section, "packages", json_deep_copy(table(lock, "packages")));
+    json_object_set_new(section, "compilers", json_deep_copy(table(lock, "compilers")));
+    json_object_set_new(section, "gcc", json_deep_copy(table(lock, "gcc")));
     json_object_set_new(section, "roots", json_deep_copy(table(lock, "roots")));
     json_object_set_new(fork->root, "recipes",
                         json_deep_copy(json_object_get(lock->root, "recipes")));
@@ -146,6 +148,55 @@ void lock_prefer(const struct lock *lock, struct request *request)
     FOR_EACH (external, request->externals)
         if (!external->found_in && !external->version)
             external->version = package_text(lock, external->name, "external");
+}
+
+static const char *compiler_version(const struct lock *lock, const struct compiler *compiler)
+{
+    if (!compiler->name)
+        return json_string_value(table(lock, "gcc"));
+    return json_text(json_object_get(table(lock, "compilers"), compiler->name), "version");
+}
+
+void lock_prefer_compiler(const struct lock *lock, struct compiler *compiler)
+{
+    if (!compiler->version)
+        compiler->version = text_copy(lock->arena, compiler_version(lock, compiler));
+    const json_t *entry =
+        compiler->name ? json_object_get(table(lock, "compilers"), compiler->name) : NULL;
+    if (entry && compiler->family == FAMILY_UNKNOWN)
+        compiler->family = compiler_family_parse(json_text(entry, "family"));
+}
+
+// The build root's gcc is not held to the lock, since it moves with the host's updates.
+static void add_compiler_changes(const struct lock *lock, const struct graph *graph,
+                                 struct buffer *changes)
+{
+    strings seen = {0};
+    FOR_EACH (node, graph->nodes) {
+        const struct compiler *compiler = (*node)->compiler;
+        if (!compiler->name || !compiler->probed || (*node)->in_base ||
+            strings_have(seen, compiler->name))
+            continue;
+        PUSH(lock->arena, seen, compiler->name);
+        const char *locked = compiler_version(lock, compiler);
+        if (!text_equal(locked, compiler->version))
+            buffer_add(changes, "  %%%s (compiler) would be %s, and the lock has %s\n",
+                       compiler->name, compiler->version, locked ? locked : "no version of it");
+    }
+}
+
+static void record_compiler(struct lock *lock, const struct compiler *compiler)
+{
+    if (!compiler->probed)
+        return;
+    if (!compiler->name) {
+        json_t *target = json_section(json_section(lock->root, "targets"), lock->target);
+        json_set_text(target, "gcc", compiler->version);
+        return;
+    }
+    json_t *entry = entry_to_write(lock, "compilers", compiler->name);
+    json_set_text(entry, "family", compiler_family_name(compiler->family));
+    json_set_text(entry, "version", compiler->version);
 }
 
 // The lock pins an external only if its version was read from a copy on this host.
@@ -204,6 +255,7 @@ bool lock_covers(const struct lock *lock, const struct graph *graph, struct erro
                        node->id, node->version, lock_source(lock, node),
                        origin_text(lock->arena, node->release->origin));
     }
+    add_compiler_changes(lock, graph, &changes);
     return !changes.length ||
            error_set(error, ERROR_FAILED,
                      "--locked: this run would change %s\n%srun it without --locked to accept that",
@@ -228,6 +280,10 @@ static void record_node(struct lock *lock, const struct node *node)
 
 void lock_record_graph(struct lock *lock, const struct graph *graph)
 {
+    record_compiler(lock, &graph->request->root_compiler);
+    FOR_EACH (node, graph->nodes)
+        if (!(*node)->in_base)
+            record_compiler(lock, (*node)->compiler);
     FOR_EACH (node, graph->nodes)
         if (is_pinned(*node) && !(*node)->in_base)
             record_node(lock, *node);

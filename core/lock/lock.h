@@ -55,6 +55,9 @@ strings lock_other_targets(const struct lock *lock); // each as DIST-ARCH
 
 // Fills in request->locked, and the version of each external that was not read on this host.
 void lock_prefer(const struct lock *lock, struct request *request);
+// Gives a compiler that was not probed the locked family and version, unless the variant gave a
+// version.
+void lock_prefer_compiler(const struct lock *lock, struct compiler *compiler);
 // For --locked: fails if the graph has a version or source that the lock lacks.
 bool lock_covers(const struct lock *lock, const struct graph *graph, struct error *error);
 

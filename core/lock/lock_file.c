@@ -57,10 +57,13 @@ static const struct field build_root[] = {{"description", DIGEST, true, NULL},
                                           {"packages", LIST, true, texts},
                                           {0}};
 static const struct field build_roots[] = {{"*", OBJECT, false, build_root}, {0}};
-static const struct field target[] = {{"packages", OBJECT, false, packages},
-                                      {"releases", OBJECT, false, releases},
-                                      {"roots", OBJECT, false, build_roots},
-                                      {0}};
+static const struct field compiler[] = {
+    {"family", TEXT, true, NULL}, {"version", VERSION, true, NULL}, {0}};
+static const struct field compilers[] = {{"*", OBJECT, false, compiler}, {0}};
+static const struct field target[] = {
+    {"compilers", OBJECT, false, compilers}, {"gcc", VERSION, false, NULL},
+    {"packages", OBJECT, false, packages},   {"releases", OBJECT, false, releases},
+    {"roots", OBJECT, false, build_roots},   {0}};
 static const struct field targets[] = {{"*", OBJECT, false, target}, {0}};
 static const struct field repository[] = {
     {"url", TEXT, true, NULL}, {"ref", TEXT, false, NULL}, {"commit", COMMIT, true, NULL}, {0}};

@@ -1,5 +1,7 @@
 #include "model/compiler.h"
 
+#include "util/path.h"
+
 static const char *const family_names[] = {
     [FAMILY_GCC] = "gcc",     [FAMILY_CLANG] = "clang", [FAMILY_INTEL] = "intel",
     [FAMILY_NVHPC] = "nvhpc", [FAMILY_UNKNOWN] = NULL,
@@ -43,4 +45,26 @@ const char *compiler_program(struct arena *arena, const struct compiler *compile
                              const char *program)
 {
     return compiler->prefix ? text_format(arena, "%s/bin/%s", compiler->prefix, program) : program;
+}
+
+const char *compiler_runpath_flags(struct arena *arena, const struct compiler *compiler)
+{
+    strings flags = {0};
+    FOR_EACH (folder, compiler->runtime_folders)
+        PUSH(arena, flags, text_format(arena, "-Wl,-rpath,%s", *folder));
+    return strings_join(arena, flags, " ");
+}
+
+bool is_runtime_soname(const char *name)
+{
+    static const char *const patterns[] = {
+        "libgcc_s.so.?", "libstdc++.so.?", "libgfortran.so.?", "libquadmath.so.?",
+        "libgomp.so.?",  "libomp.so",      "libc++.so.?",      "libflang*.so",
+        "libimf.so",     "libintlc.so.?",  "libifcore*.so.?",  "libiomp5.so",
+        "libnvc.so",     "libnvf.so",      "libpgc.so",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (path_matches(patterns[i], name))
+            return true;
+    return false;
 }

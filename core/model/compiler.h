@@ -1,8 +1,12 @@
 // A compiler that builds nodes: one that a variant declares, or the build root's own gcc.
 #pragma once
 
+#include "model/layout.h"
 #include "model/origin.h"
 #include "model/range.h"
+
+// The system name of the build root's Fortran compiler. A recipe that needs it compiles Fortran.
+#define FORTRAN_NEED "fortran"
 
 enum compiler_family { FAMILY_GCC, FAMILY_CLANG, FAMILY_INTEL, FAMILY_NVHPC, FAMILY_UNKNOWN };
 
@@ -18,7 +22,14 @@ struct compiler {
     struct origin origin;
     // Probed, locked or given. Until then, the family is a guess from the name of `cc`.
     enum compiler_family family;
-    const char *version; // NULL while unknown
+    const char *version;                        // NULL while unknown
+    enum compiler_family cxx_family, fc_family; // a site may pair clang with gfortran
+    // Set by compiler_locate and compiler_probe.
+    const char *found_in;    // where this host has the prefix; NULL if it has none
+    mount_list mounts;       // what a sandbox must bind to show the prefix
+    strings runtime_folders; // the folders in the prefix that have run-time libraries
+    bool probed;
+    const char *probe_failure; // NULL if the probe succeeded, or was not tried
 };
 typedef VECTOR(struct compiler) compiler_list;
 
@@ -36,3 +47,7 @@ const char *compiler_text(struct arena *arena, const struct compiler *compiler);
 // What a build gets as CC, given `compiler->cc`: a full path, or a name that PATH finds.
 const char *compiler_program(struct arena *arena, const struct compiler *compiler,
                              const char *program);
+// The linker flags with which a program finds the run-time libraries; "" if it needs none.
+const char *compiler_runpath_flags(struct arena *arena, const struct compiler *compiler);
+// Whether the name is the soname of a compiler's run-time library, such as libgfortran.so.5.
+bool is_runtime_soname(const char *name);

@@ -65,6 +65,14 @@ const char *node_release_warning(const struct node *node)
     return release ? release->advisory : NULL;
 }
 
+bool node_uses_fortran(const struct node *node)
+{
+    FOR_EACH (need, node->recipe->system)
+        if (text_equal(need->name, FORTRAN_NEED) && node_matches(node, &need->when))
+            return true;
+    return false;
+}
+
 const char *node_libdir(const struct node *node)
 {
     return path_name(node->layout.lib);

@@ -91,6 +91,7 @@ const char *node_version_text(struct arena *arena, const struct node *node);
 const char *node_text(struct arena *arena, const struct node *node); // "NAME VERSION +FEATURE"
 // The `advisory` text of this version's release, even if the node is an external; or NULL.
 const char *node_release_warning(const struct node *node);
+bool node_uses_fortran(const struct node *node);  // its recipe says `system "fortran"`
 const char *node_libdir(const struct node *node); // "lib", or the variant's choice
 // Turns a path in the node's prefix into the form that recipes use, where the libdir is "lib".
 const char *node_recipe_path(struct arena *arena, const struct node *node, const char *path);

@@ -29,13 +29,14 @@ struct build {
     step_list steps;
     strings environment;                          // NAME=VALUE
     VECTOR(const struct planned_patch *) patches; // the steps find the Nth as /build/patches/N
-    const char *gcc_specs;                        // the text of GCC_SPECS_PATH
-    need_list system;                             // what the build root must have
-    const char *entry;                            // the build's folder in the store
-    const char *tree;                             // the stored DESTDIR, inside `entry`
+    const char *gcc_specs;                        // the text of GCC_SPECS_PATH, or NULL
+    const char *compiler_files; // the fingerprint of its compiler's prefix, or NULL
+    need_list system;           // what the build root must have
+    const char *entry;          // the build's folder in the store
+    const char *tree;           // the stored DESTDIR, inside `entry`
     const char *log;
-    mount_list mounts;  // the dependencies that the build compiles against, at their prefixes
-    mount_list shipped; // the dependencies that nodes will have; build_against makes these differ
+    mount_list mounts;  // its compiler, and the dependencies that it compiles against
+    mount_list shipped; // likewise, as nodes will have them; build_against makes these differ
 };
 
 struct cache;

@@ -3,6 +3,7 @@
 #include "fetch/url.h"
 #include "model/edge_range.h"
 #include "model/placeholder.h"
+#include "package/compiler_relations.h"
 #include "package/package.h"
 #include "plan/needs.h"
 #include "util/path.h"
@@ -172,6 +173,10 @@ static void add_build_requires(struct arena *arena, const struct build *build,
     FOR_EACH (name, packages)
         if (text_is_word(*name, "._+-()"))
             PUSH(arena, rules->build_requires, {.name = *name});
+    const struct compiler *compiler = build->node->compiler;
+    if (compiler->prefix)
+        PUSH(arena, rules->external_needs,
+             text_format(arena, "the compiler in %s", compiler->prefix));
     FOR_EACH (edge, build->node->edges) {
         const struct node *node = edge->node;
         if (node->external)
@@ -194,6 +199,7 @@ bool build_rules_gather(struct arena *arena, const struct plan *plan, const stru
         .layout = node->layout,
         .libdir = node_libdir(node),
         .drivers = node_drivers(arena, node),
+        .compiler = compiler_rules_gather(arena, plan, node),
         .opened = opened_names(arena, plan->graph, node),
         .stack_prefixes = stack_prefixes(arena, node),
         .replaces_system = node->replaces_system,

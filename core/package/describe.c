@@ -1,5 +1,6 @@
 #include "package/describe.h"
 
+#include "package/compiler_relations.h"
 #include "package/debug_info.h"
 #include "package/edge_relations.h"
 #include "package/file_relations.h"
@@ -66,6 +67,7 @@ bool package_describe(struct arena *arena, const struct plan *plan,
     if (source->build && !file_relations_add(package, plan->root, error))
         return false;
     edge_relations_add(package);
+    compiler_relations_add(package);
     sibling_relations_add(package);
     scriptlets_add(package);
     return true;

@@ -1,6 +1,7 @@
 #include "package/file_relations.h"
 
 #include "elf/loader.h"
+#include "package/compiler_relations.h"
 #include "package/usr_provides.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -83,7 +84,16 @@ static void require_system_library(struct file_scan *scan, const struct package_
     struct package *package = scan->package;
     const char *installed = file->content == CONTENT_COPY ? file->source : file->path;
     struct loaded from = {installed, view_find(&scan->loader->view, installed), elf, NULL};
-    bool found = loader_search(package->arena, scan->loader, from.file ? &from : NULL, soname);
+    const char *found =
+        loader_search(package->arena, scan->loader, from.file ? &from : NULL, soname);
+    const char *compiler = package->source->rules.compiler.prefix;
+    if (found && compiler && path_below(path_absolute(package->arena, found), compiler)) {
+        // A soname would not do here, since the system's older library has the same soname.
+        compiler_require_runtime(package, file->subpackage);
+        strings_add_once(package->arena, &package->stack_sonames,
+                         text_copy(package->arena, soname));
+        return;
+    }
     require_of_system(package, file, soname_capability(package->arena, elf, soname, ""), found);
     // EL's glibc does not provide GLIBC_PRIVATE, so no node could meet that requirement.
     FOR_EACH (need, elf->version_needs)

@@ -88,6 +88,15 @@ static json_t *new_array(json_t *object, const char *key)
     return array;
 }
 
+static json_t *compiler_json(struct arena *arena, const struct compiler_rules *rules)
+{
+    json_t *object = json_pack("{sb so}", "has_wrappers", rules->has_wrappers, "programs",
+                               relations_json(arena, rules->programs));
+    json_set_text(object, "prefix", rules->prefix);
+    json_set_text(object, "runtime_rpm", rules->runtime_rpm);
+    return object;
+}
+
 static json_t *rules_json(struct arena *arena, const struct build_rules *rules)
 {
     json_t *object = json_pack("{sb si sb}", "replaces_system", rules->replaces_system, "uid",
@@ -107,6 +116,8 @@ static json_t *rules_json(struct arena *arena, const struct build_rules *rules)
     set_strings(object, "retired_subpackages", rules->retired_subpackages);
     set_strings(object, "external_needs", rules->external_needs);
     json_object_set_new(object, "build_requires", relations_json(arena, rules->build_requires));
+    if (rules->compiler.prefix || rules->compiler.programs.count)
+        json_object_set_new(object, "compiler", compiler_json(arena, &rules->compiler));
     json_t *libraries = new_array(object, "libraries");
     FOR_EACH (library, rules->libraries)
         json_array_append_new(libraries, library_json(library));

@@ -21,6 +21,14 @@ struct library_provider {
     strings host_paths;    // its files and folders; the build's key stands for them
 };
 
+// What a package needs of its compiler. Zeros for a C package that the build root's gcc builds.
+struct compiler_rules {
+    const char *prefix;      // NULL for a compiler from the build root
+    const char *runtime_rpm; // NULL if no package is required for the libraries in the prefix
+    relation_list programs;  // the packages that a user needs to run the compiler
+    bool has_wrappers;       // the -devel package needs `programs` even without Fortran modules
+};
+
 // How to package what a build installed.
 struct build_rules {
     const char *recipe_name;
@@ -30,6 +38,7 @@ struct build_rules {
     strings opened;         // file names that its dependents open
     strings stack_prefixes; // its own and its dependencies', but never /usr
     VECTOR(struct library_provider) libraries;
+    struct compiler_rules compiler;
     VECTOR(struct subpackage_rule) subpackages; // those that apply
     VECTOR(struct system_file) system_files;    // those that apply, with placeholders filled in
     strings obsolete_if_absent;                 // suffixes of subpackages

@@ -11,8 +11,11 @@
 static bool check_nothing_missing(const struct build_host *build_host, struct error *error)
 {
     bool missing = build_host->missing.count || build_host->missing_in_root.count;
-    FOR_EACH (node, build_host->nodes)
-        missing |= (*node)->external && !(*node)->external->found_in;
+    FOR_EACH (node, build_host->nodes) {
+        const struct external *external = (*node)->external;
+        missing |=
+            external ? !external->found_in : (*node)->compiler->name && !(*node)->compiler->probed;
+    }
     return !missing || doctor_approve(build_host, error);
 }
 

@@ -32,6 +32,7 @@ struct runtime {
     struct target host;
     struct fetcher fetcher;
     struct key_parts key_parts;
+    struct map compilers; // those that this run has probed; see request_compilers.c
     // Set by runtime_begin_work.
     bool working;
     struct gc_guard gc_guard;

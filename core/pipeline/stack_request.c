@@ -4,6 +4,7 @@
 #include "fleet/class_versions.h"
 #include "model/version.h"
 #include "pipeline/base_words.h"
+#include "pipeline/request_compilers.h"
 #include "resolve/resolve.h"
 #include "util/path.h"
 
@@ -116,13 +117,13 @@ static bool resolve_alone(const struct project *base, const struct request_optio
 }
 
 // NULL on failure.
-static const struct graph *resolve_base(const struct project *project, strings externals,
-                                        struct error *error)
+static const struct graph *resolve_base(const struct project *project,
+                                        const struct request_options *above, struct error *error)
 {
     struct graph *graph = NEW(project->arena, struct graph);
-    struct request_options options = {0};
+    struct request_options options = {.gcc_from_lock = above->gcc_from_lock};
     bool resolved = resolve_alone(project->base, &options, graph, error);
-    FOR_EACH (text, externals)
+    FOR_EACH (text, above->externals)
         if (resolved && is_for_base(project, graph, *text))
             PUSH(project->arena, options.externals, *text);
     if (options.externals.count)
@@ -154,7 +155,8 @@ struct stack_request *stack_request_make(const struct project *project,
     struct stack_request *made = NEW(arena, struct stack_request);
     struct request *request = &made->request;
     made->variant = request_copy(arena, &project->variant);
-    if (project->base && !(made->variant.base = resolve_base(project, options->externals, error)))
+    request_compilers_learn(project, options->gcc_from_lock, &made->variant);
+    if (project->base && !(made->variant.base = resolve_base(project, options, error)))
         return NULL;
     FOR_EACH (text, options->pins)
         if (!add_pin(arena, &made->variant, *text, error))

@@ -8,7 +8,8 @@ struct request_options {
     strings with, without;
     strings externals; // each NAME=PREFIX or NAME=VERSION
     strings pins;
-    bool in_matrix; // all cells get the same --external, so this stack need not use it
+    bool gcc_from_lock; // the answer must not depend on this host's gcc, which is not probed
+    bool in_matrix;     // all cells get the same --external, so this stack need not use it
 };
 
 struct stack_request {
@@ -16,7 +17,8 @@ struct stack_request {
     struct request variant; // the variant with only --pin applied; flavours are named against it
 };
 
-// Also probes the externals, and reads the lock's versions and the node classes. NULL on failure.
+// Also probes the externals and compilers, and reads the lock's versions and the node classes. NULL
+// on failure.
 struct stack_request *stack_request_make(const struct project *project,
                                          const struct request_options *options,
                                          struct error *error);

@@ -71,6 +71,17 @@ static json_t *dependencies_json(const struct plan *plan, node_list closure)
     return object;
 }
 
+// The build root's gcc is covered by the root's packages.
+static json_t *compiler_json(const struct build *build)
+{
+    const struct compiler *compiler = build->node->compiler;
+    json_t *object = json_object();
+    json_set_text(object, "family", compiler_family_name(compiler->family));
+    json_set_text(object, "version", compiler->version);
+    json_set_text(object, "files", build->compiler_files);
+    return object;
+}
+
 // Returns the canonical text of the value, and frees the value.
 static const char *text_of(struct arena *arena, json_t *value)
 {
@@ -141,6 +152,7 @@ const char *build_key_inputs(struct arena *arena, struct key_parts *parts, const
     FOR_EACH (step, build->steps)
         STRINGS_ADD(arena, &steps, step->phase, step->script);
     struct member members[] = {
+        {"compiler", build->node->compiler->name ? text_of(arena, compiler_json(build)) : NULL},
         {"dependencies", text_of(arena, dependencies_json(plan, closure))},
         {"environment", list_text(arena, parts, "variable", json_strings, build->environment)},
         {"gcc_specs", string_text(arena, parts, build->gcc_specs)},

@@ -1,6 +1,5 @@
 #include "plan/environment.h"
 
-#include "model/cpu.h"
 #include "model/placeholder.h"
 #include "sandbox/sandbox.h"
 
@@ -9,17 +8,45 @@ struct variables {
     strings path, library_path, pkg_config_path, cmake_prefix_path;
 };
 
+// `hardening` may be NULL.
 static void add_compiler_flags(struct arena *arena, const struct request *request,
+                               const struct compiler *compiler, const struct hardening *hardening,
                                struct variables *variables)
 {
-    const char *arch = request->target.arch, *cpu = request->cpu;
-    if (!cpu && text_equal(arch, "x86_64"))
-        cpu = "x86-64";
-    const char *flags =
-        cpu ? text_format(arena, "-O2 -g %s", cpu_flags(arena, arch, cpu)) : "-O2 -g";
-    PUSH(arena, variables->cflags, flags);
-    PUSH(arena, variables->cxxflags, flags);
-    PUSH(arena, variables->fcflags, flags);
+    strings *lists[] = {&variables->cflags, &variables->cxxflags, &variables->fcflags};
+    for (enum language language = 0; language < LANGUAGES; language++) {
+        PUSH(arena, *lists[language], language_flags(arena, request, compiler, language));
+        if (hardening && hardening->compiler_flags[language])
+            PUSH(arena, *lists[language], hardening->compiler_flags[language]);
+    }
+    if (hardening)
+        PUSH(arena, variables->ldflags, hardening->linker_flags);
+}
+
+// A compiler's prefix may hold other libraries and programs too, so it comes after the packages.
+static void add_compiler_folders(struct arena *arena, const struct compiler *compiler,
+                                 struct variables *variables)
+{
+    if (compiler->runtime_folders.count)
+        PUSH(arena, variables->ldflags, compiler_runpath_flags(arena, compiler));
+    if (compiler->prefix)
+        PUSH(arena, variables->path, text_format(arena, "%s/bin", compiler->prefix));
+}
+
+// A language without a program gets `false`. Otherwise configure would take the build root's.
+static void name_programs(struct arena *arena, const struct compiler *compiler,
+                          strings *environment)
+{
+    static const char *const names[] = {"CC", "CXX", "FC"};
+    for (enum language language = 0; language < LANGUAGES; language++) {
+        const char *program = language_program(arena, compiler, language);
+        PUSH(arena, *environment,
+             text_format(arena, "%s=%s", names[language], program ? program : "false"));
+    }
+    // Without F77, configure looks for a Fortran 77 compiler by itself, and finds the build root's.
+    const char *fc = language_program(arena, compiler, LANGUAGE_FORTRAN);
+    if (compiler->name)
+        PUSH(arena, *environment, text_format(arena, "F77=%s", fc ? fc : "false"));
 }
 
 static void add_library(struct arena *arena, const struct layout *layout,
@@ -101,24 +128,13 @@ static const char *assign(struct arena *arena, const char *name, strings values,
     return text_format(arena, "%s=%s", name, strings_join(arena, values, gap));
 }
 
-static void add_hardening(struct arena *arena, const struct hardening *hardening,
-                          struct variables *variables)
-{
-    PUSH(arena, variables->cflags, hardening->compiler_flags);
-    PUSH(arena, variables->cxxflags, hardening->compiler_flags);
-    PUSH(arena, variables->fcflags, hardening->compiler_flags);
-    PUSH(arena, variables->ldflags, hardening->linker_flags);
-}
-
 static bool make_variables(struct arena *arena, const struct request *request,
-                           const struct node *node, const struct hardening *hardening,
-                           node_list libraries, node_list visible, strings *environment,
-                           struct error *error)
+                           const struct compiler *compiler, const struct node *node,
+                           const struct hardening *hardening, node_list libraries,
+                           node_list visible, strings *environment, struct error *error)
 {
     struct variables variables = {0};
-    add_compiler_flags(arena, request, &variables);
-    if (hardening)
-        add_hardening(arena, hardening, &variables);
+    add_compiler_flags(arena, request, compiler, hardening, &variables);
     STRINGS_ADD(arena, &variables.ldflags, "-Wl,--enable-new-dtags");
     if (node && node->layout.runpath)
         PUSH(arena, variables.ldflags, text_format(arena, "-Wl,-rpath,%s", node->layout.runpath));
@@ -130,11 +146,12 @@ static bool make_variables(struct arena *arena, const struct request *request,
         if (!(*other)->layout.implicit)
             strings_add_once(arena, &variables.path,
                              text_format(arena, "%s/bin", (*other)->layout.prefix));
+    add_compiler_folders(arena, compiler, &variables);
     PUSH(arena, variables.path, SANDBOX_PATH);
     if (node && !add_recipe_flags(arena, node, &variables, error))
         return false;
-    STRINGS_ADD(arena, environment, "CC=gcc", "CXX=g++", "FC=gfortran",
-                assign(arena, "CFLAGS", variables.cflags, " "),
+    name_programs(arena, compiler, environment);
+    STRINGS_ADD(arena, environment, assign(arena, "CFLAGS", variables.cflags, " "),
                 assign(arena, "CXXFLAGS", variables.cxxflags, " "),
                 assign(arena, "FCFLAGS", variables.fcflags, " "),
                 assign(arena, "FFLAGS", variables.fcflags, " "),
@@ -155,13 +172,27 @@ bool environment_make(struct arena *arena, const struct request *request, const 
                       node_list libraries, node_list visible, strings *environment,
                       struct error *error)
 {
-    return make_variables(arena, request, node, NULL, libraries, visible, environment, error);
+    const struct compiler *compiler = node ? node->compiler : &request->root_compiler;
+    return make_variables(arena, request, compiler, node, NULL, libraries, visible, environment,
+                          error);
 }
 
 bool environment_for_build(struct arena *arena, const struct request *request,
                            const struct node *node, const struct hardening *hardening,
                            strings *environment, struct error *error)
 {
-    return make_variables(arena, request, node, hardening, node_libraries(arena, node),
-                          node_closure(arena, node), environment, error);
+    return make_variables(arena, request, node->compiler, node, hardening,
+                          node_libraries(arena, node), node_closure(arena, node), environment,
+                          error);
+}
+
+strings environment_for_trial(struct arena *arena, const struct request *request,
+                              const struct compiler *compiler)
+{
+    struct hardening hardening = hardening_for_trial(arena, compiler, &request->target);
+    strings environment = {0};
+    AUTO_ERROR struct error none = {0}; // only a recipe's flags can fail
+    make_variables(arena, request, compiler, NULL, &hardening, (node_list){0}, (node_list){0},
+                   &environment, &none);
+    return environment;
 }

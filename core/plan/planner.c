@@ -19,6 +19,37 @@ static void add_mounts(struct arena *arena, const struct plan *plan, const struc
             PUSH(arena, *mounts, *mount);
 }
 
+static void add_compiler_mounts(struct arena *arena, const struct compiler *compiler,
+                                struct build *build)
+{
+    FOR_EACH (mount, compiler->mounts) {
+        bool is_new = true;
+        FOR_EACH (earlier, build->mounts)
+            is_new &= !text_equal(earlier->target, mount->target);
+        if (!is_new)
+            continue;
+        PUSH(arena, build->mounts, *mount);
+        PUSH(arena, build->shipped, *mount);
+    }
+}
+
+// A prefix has thousands of files, so a run looks at them only once.
+static bool fingerprint_compiler(const struct planner *planner, const struct plan *plan,
+                                 struct build *build, struct error *error)
+{
+    const struct compiler *compiler = build->node->compiler;
+    struct key_parts *parts = planner->key_parts;
+    if (!compiler->found_in)
+        return true;
+    const char *name = text_format(parts->arena, "compiler:%s", compiler->found_in);
+    build->compiler_files = map_get(&parts->known, name);
+    if (!build->compiler_files)
+        build->compiler_files = compiler_fingerprint(parts->arena, compiler, plan->home, error);
+    if (build->compiler_files)
+        map_put(parts->arena, &parts->known, name, build->compiler_files);
+    return build->compiler_files;
+}
+
 const char *planner_log(struct arena *arena, const char *home, const struct request *request,
                         const struct node *node, const char *key)
 {
@@ -39,10 +70,13 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
     FOR_EACH (dependency, closure) {
         add_mounts(arena, plan, node_as_compiled(*dependency), &build->mounts);
         add_mounts(arena, plan, *dependency, &build->shipped);
+        add_compiler_mounts(arena, (*dependency)->compiler, build);
     }
+    add_compiler_mounts(arena, node->compiler, build);
     struct hardening hardening = hardening_of(arena, node);
     build->gcc_specs = hardening.gcc_specs;
-    if (!steps_plan(arena, planner->catalog, plan->root, build, error) ||
+    if (!fingerprint_compiler(planner, plan, build, error) ||
+        !steps_plan(arena, planner->catalog, plan->root, build, error) ||
         !environment_for_build(arena, request, node, &hardening, &build->environment, error))
         return false;
     STRINGS_ADD(arena, &build->environment, "DESTDIR=/build/stage",
@@ -74,6 +108,24 @@ static bool prefixes_are_apart(node_list nodes, struct error *error)
     return true;
 }
 
+// A compiler's prefix is mounted and fingerprinted whole, so it must hold no package that we build.
+static bool compilers_are_apart(const struct request *request, node_list nodes, struct error *error)
+{
+    FOR_EACH (compiler, request->compilers)
+        FOR_EACH (each, nodes) {
+            const struct node *node = *each;
+            if (!compiler->prefix || node->external || node->layout.implicit)
+                continue;
+            if (path_below(node->layout.prefix, compiler->prefix) ||
+                path_below(compiler->prefix, node->layout.prefix))
+                return origin_error(error, compiler->origin,
+                                    "the compiler's prefix, %s, overlaps that of %s, %s; give "
+                                    "each a folder of its own",
+                                    compiler->prefix, node->id, node->layout.prefix);
+        }
+    return true;
+}
+
 static bool read_excluded(const struct planner *planner, struct plan *plan, struct error *error)
 {
     FOR_EACH (requested, plan->graph->request->without) {
@@ -95,7 +147,9 @@ bool planner_run(const struct planner *planner, node_list nodes, struct plan *pl
         if (planner->dry_run && !(*node)->layout.prefix) // an external with no known place
             (*node)->layout =
                 (struct layout){"/unbound", "/unbound", "/unbound", "/unbound", "/unbound", false};
-    if (!prefixes_are_apart(nodes, error) || !read_excluded(planner, plan, error))
+    if (!prefixes_are_apart(nodes, error) ||
+        !compilers_are_apart(plan->graph->request, nodes, error) ||
+        !read_excluded(planner, plan, error))
         return false;
     plan->builds = NEW_ARRAY(planner->arena, struct build *, plan->graph->nodes.count);
     FOR_EACH (node, nodes) {

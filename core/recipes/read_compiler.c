@@ -51,7 +51,8 @@ static bool check_place(struct declaration *declaration, const struct compiler *
     if (text_equal(compiler->prefix, SYSTEM_PREFIX) || text_equal(compiler->prefix, "/"))
         return REFUSE(declaration, "a compiler in %s is part of the build root; drop prefix",
                       compiler->prefix);
-    if (!compiler->rpm && !compiler->no_rpm)
+    // A distribution's toolset has a prefix, and uses the system's run-time libraries.
+    if (!compiler->rpm && !compiler->no_rpm && !compiler->system.count)
         return REFUSE(
             declaration,
             "say how nodes get this compiler's run-time libraries: rpm = \"NAME\" for the "

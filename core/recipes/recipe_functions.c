@@ -76,14 +76,23 @@ static void set_boolean(lua_State *lua, const char *name, bool value)
 // All that build(b) is given, but for its node, is one list of texts. The list is the key under
 // which the call is remembered, and Lua's tables are made from nothing else. It starts with the
 // fields of a Builder (see lua/builder.lua). The fields of each Switch (lua/switches.lua) follow.
-enum { BUILDER_NAME, BUILDER_VERSION, BUILDER_PREFIX, BUILDER_LIBDIR, BUILDER_FIELDS };
+enum {
+    BUILDER_NAME,
+    BUILDER_VERSION,
+    BUILDER_PREFIX,
+    BUILDER_LIBDIR,
+    BUILDER_COMPILER_PREFIX,
+    BUILDER_COMPILER_LDFLAGS,
+    BUILDER_FIELDS
+};
 enum { SWITCH_TEXT, SWITCH_OPTIONAL, SWITCH_AMENDS_BUILD, SWITCH_FIELDS };
 
 static strings build_arguments(struct arena *arena, const struct node *node, switch_groups groups)
 {
     strings arguments = {0};
-    const char *builder[] = {node->recipe->name, node->version, node->layout.prefix,
-                             node_libdir(node)};
+    const char *builder[] = {node->recipe->name,     node->version,
+                             node->layout.prefix,    node_libdir(node),
+                             node->compiler->prefix, compiler_runpath_flags(arena, node->compiler)};
     for (size_t i = 0; i < COUNT_OF(builder); i++)
         PUSH(arena, arguments, builder[i] ? builder[i] : "");
     FOR_EACH (group, groups)
@@ -100,6 +109,8 @@ static void push_builder(lua_State *lua, strings arguments, struct questioned_no
     set_text(lua, "version", arguments.items[BUILDER_VERSION]);
     set_text(lua, "prefix", arguments.items[BUILDER_PREFIX]);
     set_text(lua, "libdir", arguments.items[BUILDER_LIBDIR]);
+    set_text(lua, "compiler_prefix", arguments.items[BUILDER_COMPILER_PREFIX]);
+    set_text(lua, "compiler_ldflags", arguments.items[BUILDER_COMPILER_LDFLAGS]);
     lua_pushlightuserdata(lua, questioned);
     lua_setfield(lua, -2, "node");
 }

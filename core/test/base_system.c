@@ -104,27 +104,38 @@ static bool image_has(struct arena *arena, const struct base_system *base, const
     return base->is_image && lstat(path_join(arena, base->folder, path + 1), &status) == 0;
 }
 
+// Shows the image's own copy of what is in `prefix`, or else the copy that the build saw.
+static void add_copy(const struct project *project, const struct base_system *base,
+                     const char *what, const char *prefix, mount_list of_build, mount_list *mounts)
+{
+    struct arena *arena = project->arena;
+    if (image_has(arena, base, prefix)) {
+        if (!path_below(prefix, "/usr") && !path_below(prefix, "/opt"))
+            PUSH(arena, *mounts, {path_join(arena, base->folder, prefix + 1), prefix, false});
+        return;
+    }
+    if (base->is_image)
+        progress_report(project->runtime->progress, PROGRESS_NOTE, "warning",
+                        "%s has no %s in %s, so the tests get the build's copy", base->shown, what,
+                        prefix);
+    FOR_EACH (mount, of_build)
+        PUSH(arena, *mounts, *mount);
+}
+
 mount_list base_system_externals(const struct project *project, const struct base_system *base,
                                  node_list nodes)
 {
-    struct arena *arena = project->arena;
     mount_list mounts = {0};
+    strings compilers = {0};
     FOR_EACH (node, nodes) {
         const struct external *external = (*node)->external;
-        if (!external || !external->prefix)
+        const struct compiler *compiler = (*node)->compiler;
+        if (external && external->prefix)
+            add_copy(project, base, (*node)->id, external->prefix, external->mounts, &mounts);
+        if (external || !compiler->prefix || strings_have(compilers, compiler->prefix))
             continue;
-        const char *prefix = external->prefix;
-        if (image_has(arena, base, prefix)) {
-            if (!path_below(prefix, "/usr") && !path_below(prefix, "/opt"))
-                PUSH(arena, mounts, {path_join(arena, base->folder, prefix + 1), prefix, false});
-            continue;
-        }
-        if (base->is_image)
-            progress_report(project->runtime->progress, PROGRESS_NOTE, "warning",
-                            "%s has no %s in %s, so the tests get the build's copy", base->shown,
-                            (*node)->id, prefix);
-        FOR_EACH (mount, external->mounts)
-            PUSH(arena, mounts, *mount);
+        PUSH(project->arena, compilers, compiler->prefix);
+        add_copy(project, base, "compiler", compiler->prefix, compiler->mounts, &mounts);
     }
     return mounts;
 }

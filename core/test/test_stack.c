@@ -2,6 +2,7 @@
 
 #include "build/build_tree.h"
 #include "model/placeholder.h"
+#include "plan/needs.h"
 #include "test/base_system.h"
 #include "test/published_stack.h"
 #include "test/test_script.h"
@@ -169,6 +170,19 @@ static const char *explain_missing(const struct test_run *run, strings missing)
                        strings_join(arena, missing, " "), advice);
 }
 
+// A test that needs tools is taken to compile, and so to need the node's compiler.
+static strings system_names(struct arena *arena, const struct planned_test *planned)
+{
+    const struct compiler *compiler = planned->node->compiler;
+    strings names = {0};
+    FOR_EACH (name, planned->test->system)
+        if (!need_is_replaced(*name, compiler))
+            PUSH(arena, names, *name);
+    if (planned->test->system.count)
+        strings_add_all(arena, &names, compiler->system);
+    return names;
+}
+
 static bool run_test(struct test_run *run, const struct planned_test *planned, const char *work)
 {
     struct arena *arena = run->arena;
@@ -177,7 +191,7 @@ static bool run_test(struct test_run *run, const struct planned_test *planned, c
     struct test_result result = {node->id, node->version, planned->test->name,
                                  planned->test->origin, .outcome = TEST_NOT_RUN};
     const char *subject = text_format(arena, "%s.%s", node->id, result.name);
-    strings missing = base_system_lacks(project, &run->base, planned->test->system);
+    strings missing = base_system_lacks(project, &run->base, system_names(arena, planned));
     if (missing.count) {
         result.reason = explain_missing(run, missing);
         PUSH(arena, run->report->results, result);

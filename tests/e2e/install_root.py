@@ -15,6 +15,7 @@ from support import Result
 
 C_LIBRARY = ("libc.so.*", "libm.so.*", "ld-linux*", "ld64.so.*")
 DRIVERS = ("libcuda.so*", "libnvidia-*")
+FORTRAN = ("gfortran", "gcc-gfortran")  # packages with Fortran modules require one of these
 SEARCH_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
 SPEC = """\
@@ -49,7 +50,7 @@ class InstallRoot:
         (self.folder / ".rpmmacros").write_text("%_dbpath /var/lib/rpm\n")
         offered = [path for path in self.system_libraries(libraries) if not matches(path.name, withheld)]
         names = self.sonames([*offered, *files])
-        names += ["rtld(GNU_HASH)", "/bin/sh", *provides]
+        names += ["rtld(GNU_HASH)", "/bin/sh", *FORTRAN, *provides]
         self.install_stand_in("base", "1", ["Provides: " + name for name in names])
 
     def run(self, *command, code=0, stdin=""):

@@ -10,6 +10,7 @@ static bool run(struct invocation *call, struct error *error)
         return error_set(error, ERROR_INPUT, "give --json or --format %s, not both",
                          options->format);
     options->json |= text_equal(options->format, "json");
+    options->request.gcc_from_lock = true;
     struct graph graph;
     if (!invocation_resolve(call, &graph, error))
         return false;

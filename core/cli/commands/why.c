@@ -63,6 +63,7 @@ static bool run(struct invocation *call, struct error *error)
     if (feature_only)
         words.items[0]++;
     struct graph graph;
+    call->options.request.gcc_from_lock = true;
     const char *name = invocation_resolve_named(call, "why", &graph, error);
     if (!name)
         return false;

@@ -1,0 +1,9 @@
+// Learns the family and version of a request's compilers, before the solver runs.
+#pragma once
+
+#include "pipeline/project.h"
+
+// Probes each compiler. A compiler that cannot be probed keeps the version that the variant gives,
+// or else gets the lock's. With `gcc_from_lock`, the build root's gcc is not probed.
+void request_compilers_learn(const struct project *project, bool gcc_from_lock,
+                             struct request *request);
