@@ -78,13 +78,13 @@ entry_list record_entries_for_gate(struct arena *arena, const struct record *rec
     return for_gate;
 }
 
-static bool have_same_rpms(const struct record_entry *one, const struct record_entry *other)
+bool entry_has_same_rpms(const struct record_entry *one, const struct record_entry *other)
 {
-    for (size_t i = 0; i < one->rpms.count && i < other->rpms.count; i++) {
-        const char *digest = one->rpms.items[i].digest, *other_digest = other->rpms.items[i].digest;
-        if (digest && other_digest && !text_equal(digest, other_digest))
-            return false;
-    }
+    FOR_EACH (rpm, one->rpms)
+        FOR_EACH (counterpart, other->rpms)
+            if (text_equal(rpm->file, counterpart->file) && rpm->digest && counterpart->digest &&
+                !text_equal(rpm->digest, counterpart->digest))
+                return false;
     return text_equal(one->name, other->name) && text_equal(one->version, other->version) &&
            text_equal(one->release, other->release);
 }
@@ -103,7 +103,7 @@ bool record_continues(struct arena *arena, const struct record *later, const str
             return false;
     }
     for (size_t i = 0; i < earlier->packages.count; i++)
-        if (!have_same_rpms(&earlier->packages.items[i], &later->packages.items[i]))
+        if (!entry_has_same_rpms(&earlier->packages.items[i], &later->packages.items[i]))
             return false;
     return true;
 }

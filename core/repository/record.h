@@ -94,5 +94,7 @@ const char *entry_id(struct arena *arena, const struct record_entry *entry); // 
 const char *entry_details_place(struct arena *arena, const struct record_entry *entry);
 // The names of its binary RPMs, without the debuginfo package.
 strings entry_rpm_names(struct arena *arena, const struct record_entry *entry);
+// Whether the two are one release. An RPM whose digest either does not know counts as equal.
+bool entry_has_same_rpms(const struct record_entry *one, const struct record_entry *other);
 // Orders two releases of one package as rpm does.
 int entry_compare(const struct record_entry *left, const struct record_entry *right);

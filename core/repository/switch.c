@@ -87,9 +87,9 @@ static bool copy_incoming(const struct publication *publication, const char *tmp
         const char *copy = path_join(arena, tmp, path_name(file->place));
         if (!file_copy_scratch(file->from, copy, error))
             return false;
-        // The index has each RPM's time, which a download loses.
+        // The index has each RPM's time, which a download loses. A lender's RPMs keep theirs.
         const struct timespec times[] = {{.tv_sec = entry->date}, {.tv_sec = entry->date}};
-        if (entry->date && utimensat(AT_FDCWD, copy, times, 0) != 0)
+        if (entry->date && !publication->index_lender && utimensat(AT_FDCWD, copy, times, 0) != 0)
             return error_errno(error, "cannot set the time of %s", copy);
         if (signer && text_ends(copy, ".rpm") && !text_equal(signer, file->signer))
             PUSH(arena, unsigned_rpms, copy);

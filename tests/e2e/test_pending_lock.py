@@ -32,6 +32,20 @@ class PendingLock(BuildCase):
         self.assertEqual(self.publish().packages["app"]["version"], "2.0")
         self.assertEqual(self.locked_version(), "2.0")
 
+    def test_a_lock_that_cannot_be_written_stops_the_run_before_the_repository_changes(self):
+        rpm = [self.portable_copy(), "rpm", "--variant", "site"]
+        rpm = self.as_ordinary_user() + rpm
+        self.command(*rpm)
+        record, = self.project.glob("dist/site/*/hpcbuild.json")
+        before = record.read_bytes()
+        self.lock.parent.chmod(0o555)
+        self.command(*rpm)  # a run that changes nothing needs no writable lock
+        self.assertHas(self.command(*rpm, "--pin", "app 1.0", code=1), "cannot write the lock", "--lock")
+        # This change reaches the lock only as a release number.
+        self.edit("recipes/app.lua", "The app package", "An app")
+        self.assertHas(self.command(*rpm, code=1), "cannot write the lock")
+        self.assertEqual(record.read_bytes(), before)
+
     def test_commands_that_publish_nothing_leave_the_lock(self):
         self.hpcbuild("fetch", "--variant", "site")
         before = self.lock.read_bytes()
