@@ -2,6 +2,7 @@
 
 #include "audit/audit.h"
 #include "build/compile.h"
+#include "build/kept_tree.h"
 #include "build/reuse_or_make.h"
 #include "store/gc_guard.h"
 #include "store/store.h"
@@ -35,7 +36,11 @@ static bool build_and_audit(const struct task_context *context, const void *argu
         !reuse_or_make(context, task->plan, task->build->entry, compile, task, error))
         return false;
     progress_report(context->progress, PROGRESS_PHASE, context->subject, "audit");
-    return audit_build(task->plan, task->build, error) && file_write(task->audit_stamp, "", error);
+    if (!audit_build(task->plan, task->build, error))
+        return kept_tree_after_failure(context, task->plan, task->build, "audit", error);
+    if (!context->keep_tree)
+        kept_tree_after_success(context, task->plan, task->build);
+    return file_write(task->audit_stamp, "", error);
 }
 
 const char *build_audit_stamp(struct arena *arena, const struct plan *plan,
@@ -68,6 +73,8 @@ static struct task *add_task(struct task_graph *task_graph, const struct plan *p
                                                     .outcome = built ? "audited" : OUTCOME_BUILT,
                                                     .run = build_and_audit,
                                                     .context = argument,
+                                                    .plan = plan,
+                                                    .build = build,
                                                     .no_product_advice = BUILT_SOMETHING_ELSE,
                                                     .weight = built ? 1 : weight_of(build)});
 }

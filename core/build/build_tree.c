@@ -10,11 +10,30 @@
 #include <string.h>
 #include <unistd.h>
 
+// Describes the node and all that it needs. `seen` is by node index.
+static void describe_node(struct buffer *text, const struct node *node, bool *seen)
+{
+    if (seen[node->index])
+        return;
+    seen[node->index] = true;
+    hash_field(text, node->id, node_text(text->arena, node));
+    hash_field(text, "prefix", node->layout.prefix);
+    FOR_EACH (edge, node->edges)
+        describe_node(text, node_as_compiled(edge->node), seen);
+}
+
 const char *build_tree_path(struct arena *arena, const struct plan *plan, const struct build *build)
 {
-    // The entry's path includes the home, so runs with different homes can share a scratch folder.
-    return text_format(arena, "%s/%s-%.16s", plan->scratch, build->node->id,
-                       hash_text(arena, build->entry));
+    AUTO_ARENA struct arena *scratch = arena_new();
+    struct buffer text = {.arena = scratch};
+    // With the home in the name, runs with different homes can share a scratch folder.
+    hash_field(&text, "home", plan->trees.in_home);
+    hash_field(&text, "project", path_absolute(scratch, "."));
+    hash_field(&text, "variant", plan->graph->request->variant);
+    hash_field(&text, "root", plan->root->name);
+    describe_node(&text, build->node, NEW_ARRAY(scratch, bool, plan->graph->nodes.count));
+    return text_format(arena, "%s/%s-%.*s", plan->scratch, build->node->recipe->name,
+                       TREE_HASH_DIGITS, hash_text(scratch, buffer_text(&text)));
 }
 
 // --scratch /tmp puts our trees below /tmp/hpcbuild-UID. Another user who made that folder first
@@ -38,16 +57,29 @@ bool build_tree_prepare_scratch(struct arena *arena, const char *scratch, struct
     return folder_create(scratch, error) && check_scratch_owner(arena, scratch, error);
 }
 
-bool build_tree_lock(const struct plan *plan, const struct build *build,
-                     const struct progress *progress, int *lock, struct error *error)
+// Where the scratch folder has no file locks, the lock is in the home. That cannot keep out a
+// container whose home has the same path, but it does keep out all other runs.
+static const char *locked_path(struct arena *arena, const struct plan *plan, const char *tree)
+{
+    if (folder_lacks_locks(path_parent(arena, tree)))
+        return path_join(arena, plan->trees.in_home, path_name(tree));
+    return tree;
+}
+
+bool build_tree_lock(const struct plan *plan, const char *tree, const struct progress *progress,
+                     const char *subject, int *lock, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    if (!build_tree_prepare_scratch(arena, plan->scratch, error))
+    if (!build_tree_prepare_scratch(arena, path_parent(arena, tree), error))
         return false;
-    if (folder_lacks_locks(plan->scratch))
-        return true;
-    *lock = store_lock(build_tree_path(arena, plan, build), progress, build->node->id, error);
+    *lock = store_lock(locked_path(arena, plan, tree), progress, subject, error);
     return *lock >= 0;
+}
+
+bool build_tree_is_in_use(const struct plan *plan, const char *tree)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    return store_is_locked(locked_path(arena, plan, tree));
 }
 
 static bool create_plain_folder(const char *path, struct error *error)
@@ -72,9 +104,8 @@ static bool copy_patches(struct arena *arena, const struct build *build, const c
 }
 
 bool build_tree_create(struct arena *arena, const struct plan *plan, const struct build *build,
-                       struct error *error)
+                       const char *top, struct error *error)
 {
-    const char *top = build_tree_path(arena, plan, build);
     return tree_remove(top, error) && create_plain_folder(top, error) &&
            create_plain_folder(path_join(arena, top, "stage"), error) &&
            source_unpack(&build->source, path_join(arena, top, "source"), error) &&
@@ -84,8 +115,16 @@ bool build_tree_create(struct arena *arena, const struct plan *plan, const struc
            (!plan->isolated || sandbox_lend(plan->root, top, error));
 }
 
+bool build_tree_empty_destdir(struct arena *arena, const struct plan *plan, const char *tree,
+                              struct error *error)
+{
+    const char *destdir = path_join(arena, tree, "stage");
+    return tree_remove(destdir, error) && create_plain_folder(destdir, error) &&
+           (!plan->isolated || sandbox_lend(plan->root, destdir, error));
+}
+
 struct sandbox build_tree_sandbox(struct arena *arena, const struct plan *plan,
-                                  const struct build *build)
+                                  const struct build *build, const char *tree)
 {
     struct sandbox sandbox = {
         .root = plan->root,
@@ -94,7 +133,7 @@ struct sandbox build_tree_sandbox(struct arena *arena, const struct plan *plan,
         .folder = "/build/source",
     };
     UNSHARE(arena, sandbox.mounts);
-    PUSH(arena, sandbox.mounts, {build_tree_path(arena, plan, build), "/build", true});
+    PUSH(arena, sandbox.mounts, {tree, "/build", true});
     strings_add_all(arena, &sandbox.environment, build->environment);
     return sandbox;
 }

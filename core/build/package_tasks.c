@@ -1,5 +1,6 @@
 #include "build/package_tasks.h"
 
+#include "build/kept_tree.h"
 #include "build/reuse_or_make.h"
 #include "package/describe.h"
 #include "rpm/rpmbuild.h"
@@ -24,7 +25,12 @@ static bool obtain_rpms(const struct task_context *context, const void *argument
                         struct error *error)
 {
     const struct package_task *task = argument;
-    return reuse_or_make(context, task->plan, task->entry, make_rpms, task, error);
+    const struct build *build = task->source_package->build;
+    if (!reuse_or_make(context, task->plan, task->entry, make_rpms, task, error))
+        return build && kept_tree_after_failure(context, task->plan, build, "package", error);
+    if (build)
+        kept_tree_after_success(context, task->plan, build);
+    return true;
 }
 
 static void follow_builds(struct task_graph *task_graph, struct task *task, struct task **builds,
@@ -51,9 +57,14 @@ void package_tasks(struct task_graph *task_graph, const struct plan *plan, struc
                                       .outcome = "packaged",
                                       .run = obtain_rpms,
                                       .context = argument,
+                                      .plan = plan,
+                                      .build = (*source_package)->build,
                                       .weight = 1});
-        if (builds && (*source_package)->build)
-            follow_builds(task_graph, task, builds, (*source_package)->build->node);
+        if (builds && task->build)
+            follow_builds(task_graph, task, builds, task->build->node);
+        struct task *compiling = builds && task->build ? builds[task->build->node->index] : NULL;
+        if (compiling)
+            compiling->keep_tree = task->frees_tree = true;
         FOR_EACH (build, (*source_package)->settings_builds)
             if (builds)
                 follow_builds(task_graph, task, builds, (*build)->node);

@@ -1,9 +1,12 @@
 #include "cli/display.h"
 
+#include "util/file.h"
 #include "util/map.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -15,10 +18,13 @@ struct activity {
     char phase[80], detail[80];
     double started;
     bool running;
+    const char *log; // the file that --verbose follows, or NULL
+    off_t shown;     // how many of its bytes have been shown
 };
 
 struct display {
     struct arena *arena;
+    enum verbosity verbosity;
     bool live;
     int lines_drawn;
     double last_output;
@@ -59,9 +65,38 @@ static void print_running(struct display *display)
     display->last_output = clock_seconds();
 }
 
+// Prints the log's new lines. A line that is still being written waits, unless `to_end` is set.
+static void print_log(struct display *display, struct activity *activity, bool to_end)
+{
+    char bytes[65536];
+    ssize_t count;
+    AUTO_FD int fd = activity->log ? open(activity->log, O_RDONLY | O_CLOEXEC) : -1;
+    while (fd >= 0 && (count = pread(fd, bytes, sizeof bytes, activity->shown)) > 0) {
+        const char *line = bytes, *end = bytes + count;
+        const char *last_newline = memrchr(bytes, '\n', (size_t)count);
+        if (last_newline)
+            end = last_newline + 1;
+        else if (!to_end && count < (ssize_t)sizeof bytes)
+            return;
+        while (line < end) {
+            const char *newline = memchr(line, '\n', (size_t)(end - line));
+            int length = (int)((newline ? newline : end) - line);
+            fprintf(stderr, "%s | %.*s\n", activity->subject, length, line);
+            line += length + (newline != NULL);
+        }
+        activity->shown += end - bytes;
+        display->last_output = clock_seconds();
+    }
+}
+
 static void tick(void *context)
 {
     struct display *display = context;
+    if (display->verbosity == DISPLAY_QUIET)
+        return;
+    FOR_EACH (activity, display->activities)
+        if (activity->running)
+            print_log(display, activity, false);
     if (clock_seconds() - display->last_output >= (display->live ? 0.2 : LONGEST_SILENCE))
         print_running(display);
 }
@@ -89,9 +124,18 @@ static bool is_new_note(struct display *display, const char *subject, const char
 static void report(void *context, enum progress_kind kind, const char *subject, const char *text)
 {
     struct display *display = context;
-    if (kind == PROGRESS_NOTE && !is_new_note(display, subject, text))
+    bool is_note = kind == PROGRESS_NOTE || kind == PROGRESS_REMARK;
+    if ((display->verbosity == DISPLAY_QUIET && kind != PROGRESS_NOTE) ||
+        (display->verbosity != DISPLAY_VERBOSE && kind == PROGRESS_LOG) ||
+        (is_note && !is_new_note(display, subject, text)))
         return;
-    struct activity *activity = kind == PROGRESS_NOTE ? NULL : activity_of(display, subject);
+    struct activity *activity = is_note ? NULL : activity_of(display, subject);
+    if (kind == PROGRESS_LOG) {
+        activity->log = text_copy(display->arena, text);
+        return;
+    }
+    if (activity)
+        print_log(display, activity, kind == PROGRESS_DONE);
     if (activity)
         snprintf(activity->detail, sizeof activity->detail, "%s",
                  kind == PROGRESS_DETAIL ? text : "");
@@ -113,11 +157,13 @@ static void report(void *context, enum progress_kind kind, const char *subject, 
         print_running(display);
 }
 
-struct progress display_open(struct arena *arena)
+struct progress display_open(struct arena *arena, enum verbosity verbosity)
 {
     struct display *display = NEW(arena, struct display);
     display->arena = arena;
-    display->live = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+    display->verbosity = verbosity;
+    display->live =
+        verbosity == DISPLAY_NORMAL && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
     display->last_output = clock_seconds();
     return (struct progress){report, tick, display};
 }

@@ -4,5 +4,11 @@
 #include "util/progress.h"
 #include "util/text.h"
 
-struct progress display_open(struct arena *arena);
+enum verbosity {
+    DISPLAY_QUIET, // only notes, such as warnings
+    DISPLAY_NORMAL,
+    DISPLAY_VERBOSE, // also the builds' own output
+};
+
+struct progress display_open(struct arena *arena, enum verbosity verbosity);
 void display_close(const struct progress *progress); // takes the live lines off the screen

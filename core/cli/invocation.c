@@ -10,10 +10,12 @@ bool invocation_open_project(struct invocation *call, struct error *error)
     return project_open(&call->runtime, &call->options.project, &call->project, error);
 }
 
-struct pipeline invocation_pipeline(const struct invocation *call)
+struct pipeline invocation_pipeline(struct invocation *call)
 {
-    return (struct pipeline){
-        .runtime = &call->runtime, .plan = call->options.plan, .run = call->options.run};
+    return (struct pipeline){.runtime = &call->runtime,
+                             .plan = call->options.plan,
+                             .run = call->options.run,
+                             .failures = &call->failures};
 }
 
 struct stack invocation_stack(const struct invocation *call)

@@ -10,7 +10,9 @@ struct invocation {
     struct options options;
     struct progress progress;
     struct runtime runtime;
-    struct project project; // set by invocation_open_project
+    struct project project;   // set by invocation_open_project
+    failure_reports failures; // the pipeline adds to these
+    int exit_code;            // for a command that fails with no error text; 0 means the usual code
 };
 
 bool invocation_open_project(struct invocation *call, struct error *error);
@@ -21,7 +23,7 @@ bool invocation_resolve(struct invocation *call, struct graph *graph, struct err
 const char *invocation_resolve_named(struct invocation *call, const char *command,
                                      struct graph *graph, struct error *error);
 // The pipeline and the one stack that the options describe.
-struct pipeline invocation_pipeline(const struct invocation *call);
+struct pipeline invocation_pipeline(struct invocation *call);
 struct stack invocation_stack(const struct invocation *call);
 
 // Prints a --json report, with "format" added, and releases it.

@@ -2,6 +2,7 @@
 #include "cli/display.h"
 #include "util/json.h"
 #include "util/process.h"
+#include "util/tree.h"
 
 #include <stdio.h>
 
@@ -46,7 +47,10 @@ static const struct command *find_command(struct arena *arena, const char *name,
 
 static bool start(struct invocation *call, const struct command *command, struct error *error)
 {
-    call->progress = display_open(call->arena);
+    if (call->options.quiet && call->options.run.verbose)
+        return error_set(error, ERROR_INPUT, "give --quiet or --verbose, not both");
+    enum verbosity unless_quiet = call->options.run.verbose ? DISPLAY_VERBOSE : DISPLAY_NORMAL;
+    call->progress = display_open(call->arena, call->options.quiet ? DISPLAY_QUIET : unless_quiet);
     call->runtime = (struct runtime){.arena = call->arena,
                                      .version = HPCBUILD_VERSION,
                                      .progress = &call->progress,
@@ -54,12 +58,13 @@ static bool start(struct invocation *call, const struct command *command, struct
     bool works = command->works && !call->options.print_missing;
     const struct options *options = &call->options;
     const char *outputs[] = {options->project.lock, options->publish.out, options->plan.scratch,
-                             options->matrix.reports};
+                             options->matrix.reports, options->failed_logs};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (outputs[i])
             PUSH(call->arena, call->options.runtime.own_paths, outputs[i]);
     return runtime_start(&call->runtime, error) &&
            run_stage_check_options(call->arena, &options->run, error) &&
+           (!options->failed_logs || folder_create(options->failed_logs, error)) &&
            (!works || runtime_begin_work(&call->runtime, error));
 }
 
@@ -85,6 +90,22 @@ static bool run(struct invocation *call, const char *name, strings arguments, st
     return true;
 }
 
+// A failure outside the pipeline, such as a mistake in a variant, belongs to no package.
+static void report_failure(struct invocation *call, const struct error *error)
+{
+    AUTO_ERROR struct error unwritable = {0};
+    const char *folder = call->options.failed_logs;
+    if (folder && !failure_reports_copy_logs(call->failures, folder, &call->progress, &unwritable))
+        progress_report(&call->progress, PROGRESS_NOTE, "warning", "%s", unwritable.text);
+    if (!call->options.json)
+        return;
+    if (!call->failures.count)
+        PUSH(call->arena, call->failures,
+             {.phase = error->kind == ERROR_INPUT ? "input" : "command", .cause = error->text});
+    invocation_print_json(call, json_pack("{ss so}", "error", error->text, "failures",
+                                          failure_reports_json(call->failures)));
+}
+
 int main(int count, char **values)
 {
     process_reset_inherited();
@@ -99,11 +120,8 @@ int main(int count, char **values)
     bool good = run(&call, values[1], arguments, &error);
     if (good && (fflush(stdout) != 0 || ferror(stdout)))
         good = error_errno(&error, "cannot write the output");
-    if (!good && error.text && call.options.json) {
-        json_t *report = json_object();
-        json_set_text(report, "error", error.text);
-        invocation_print_json(&call, report);
-    }
+    if (!good && error.text)
+        report_failure(&call, &error);
     display_close(&call.progress);
     project_close(&call.project);
     runtime_end(&call.runtime);
@@ -111,5 +129,7 @@ int main(int count, char **values)
         return 0;
     if (error.text)
         fprintf(stderr, "error: %s\n", error.text);
+    if (!error.text && call.exit_code)
+        return call.exit_code;
     return error.text ? (int)error.kind : ERROR_FAILED;
 }

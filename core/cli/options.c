@@ -59,6 +59,17 @@ static const struct option table[] = {
     {"--print-missing", NULL, FLAG, AT(print_missing), OPTIONS_BUILD,
      "only list the system packages to install"},
     {"--ccache", NULL, FLAG, AT(plan.ccache), OPTIONS_BUILD, "compile through ccache"},
+    {"--keep-tree", NULL, FLAG, AT(plan.keep_trees), OPTIONS_FAILURE,
+     "keep each build's tree for `shell`, though it succeeds"},
+    {"--failed-logs", "DIR", TEXT, AT(failed_logs), OPTIONS_FAILURE,
+     "copy the log of each failed build into this folder"},
+    {"--retry", NULL, FLAG, AT(shell.retry), OPTIONS_SHELL,
+     "go on with the build in the tree; nothing is stored"},
+    {"--save-patch", "NAME", TEXT, AT(shell.patch.name), OPTIONS_SHELL,
+     "add the tree's edits to the recipe, as this patch"},
+    {"--file", "PATH", LIST, AT(shell.patch.files), OPTIONS_SHELL,
+     "save only this file's edit, even if the file is new"},
+    {"--fresh", NULL, FLAG, AT(shell.fresh), OPTIONS_SHELL, "replace the kept tree with a new one"},
     {"--cache", "DIR|URL", TEXT, AT(runtime.cache), OPTIONS_CACHE,
      "share builds through this cache"},
     {"--cache-read-only", NULL, FLAG, AT(runtime.cache_read_only), OPTIONS_CACHE,
@@ -120,6 +131,8 @@ static const struct option table[] = {
      "the package's name (default: from the archive's name)"},
     {"--format", "tree|json|dot", CHOICE, AT(format), OPTIONS_FORMAT, "how to show the graph"},
     {"--json", NULL, FLAG, AT(json), OPTIONS_JSON, "report as JSON"},
+    {"--verbose", NULL, FLAG, AT(run.verbose), ~0U, "also show the builds' output as it comes"},
+    {"--quiet", NULL, FLAG, AT(quiet), ~0U, "show no progress; only results, warnings and errors"},
     {"--help", NULL, FLAG, AT(help), ~0U, "show this"},
 };
 
@@ -196,6 +209,12 @@ bool options_parse(struct arena *arena, const char *command, unsigned groups, st
                    struct options *options, struct error *error)
 {
     for (size_t i = 0; i < arguments.count; i++) {
+        if ((groups & OPTIONS_SHELL) && text_equal(arguments.items[i], "--")) {
+            while (++i < arguments.count)
+                PUSH(arena, options->shell.command, arguments.items[i]);
+            return options->shell.command.count ||
+                   error_set(error, ERROR_INPUT, "write a command after --");
+        }
         const char *argument = spelt_out(arena, arguments.items[i]);
         const char *name = text_slice(arena, argument, strcspn(argument, "=")),
                    *value = strchr(argument, '=');

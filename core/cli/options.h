@@ -3,6 +3,7 @@
 
 #include "matrix/selection.h"
 #include "operations/operation_options.h"
+#include "shell/save_patch.h"
 #include "test/test_stack.h"
 
 enum option_group {
@@ -24,6 +25,8 @@ enum option_group {
     OPTIONS_GC = 1 << 15,
     OPTIONS_DRY_RUN = 1 << 16,
     OPTIONS_TEST = 1 << 17,
+    OPTIONS_SHELL = 1 << 22,
+    OPTIONS_FAILURE = 1 << 23, // what a failed build leaves
     OPTIONS_KEY = 1 << 24,
     OPTIONS_PROMOTE = 1 << 25,
     OPTIONS_PRUNE = 1 << 26,
@@ -31,11 +34,17 @@ enum option_group {
     OPTIONS_RESOLVE = OPTIONS_CATALOG | OPTIONS_REQUEST,
 };
 
+struct shell_options {
+    strings command; // the arguments after "--"
+    bool fresh, retry;
+    struct patch_request patch;
+};
+
 struct options {
     strings words; // what is not an option; a range or feature is joined to the word before it
     strings paths; // the same as they were typed, for a command that takes folders
-    bool help, json, print_missing, dry_run, downloads;
-    const char *format, *name, *older_than, *max_size;
+    bool help, json, quiet, print_missing, dry_run, downloads;
+    const char *format, *name, *older_than, *max_size, *failed_logs;
     strings providers, repositories;
     // Each stage's own options.
     struct runtime_options runtime;
@@ -46,6 +55,7 @@ struct options {
     struct publish_options publish;
     struct matrix_options matrix;
     struct test_options test;
+    struct shell_options shell;
     struct operation_options operation;
 };
 

@@ -26,7 +26,8 @@ static void add_build(struct ci_config *config, const struct matrix_build *build
     struct arena *arena = config->arena;
     strings more = config->building;
     UNSHARE(arena, more);
-    STRINGS_ADD(arena, &more, "--only", build->id);
+    STRINGS_ADD(arena, &more, "--only", build->id, "--failed-logs",
+                REPORTS_IN_CHECKOUT "/" FAILED_LOGS);
     struct ci_job job = {
         .id = build_job_id(arena, build),
         .title =
@@ -35,6 +36,7 @@ static void add_build(struct ci_config *config, const struct matrix_build *build
         .tags = build->row->cell->tags,
         .arch = build->row->cell->arch,
     };
+    PUSH(arena, job.artifacts, REPORTS_IN_CHECKOUT "/" FAILED_LOGS);
     PUSH(arena, job.needs, SOURCES);
     FOR_EACH (input, build->inputs)
         strings_add_once(arena, &job.needs, build_job_id(arena, *input));

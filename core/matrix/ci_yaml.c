@@ -72,7 +72,7 @@ static void add_github_job(struct buffer *out, const struct ci_config *config,
     if (job->artifacts.count)
         buffer_add(out,
                    "      - uses: actions/upload-artifact@%s\n        if: always()\n        with: "
-                   "{name: %s, path: %s}\n",
+                   "{name: %s, path: %s, if-no-files-found: ignore}\n",
                    artifact_version, job->id,
                    scalar(arena, strings_join(arena, job->artifacts, "\n")));
 }

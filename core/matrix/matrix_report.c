@@ -129,6 +129,7 @@ static json_t *row_json(struct arena *arena, const struct row *row)
     json_set_text(entry, "repository", row->repository);
     json_set_text(entry, "distro_sync", row->distro_sync);
     json_set_text(entry, "detail", row->detail);
+    json_object_set_new(entry, "failures", failure_reports_json(row->failures));
     return entry;
 }
 

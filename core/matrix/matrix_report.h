@@ -3,9 +3,11 @@
 
 #include "model/matrix.h"
 #include "model/plan.h"
-#include "schedule/task_graph.h"
+#include "pipeline/failure_report.h"
 
 #include <jansson.h>
+
+#define FAILED_LOGS "failed-logs" // the folder, among the reports, with the logs of failed builds
 
 enum cell_state {
     CELL_READY, // resolved, and not run
@@ -36,8 +38,9 @@ struct row {
     const struct cell *cell;
     enum cell_state state;
     const char *detail; // why the cell did not pass
-    strings request;    // the options that make `hpcbuild rpm` build just this cell
-    const char *out;    // the --out that goes with them, or NULL
+    failure_reports failures;
+    strings request; // the options that make `hpcbuild rpm` build just this cell
+    const char *out; // the --out that goes with them, or NULL
     const char *repository;
     const char *distro_sync; // the command for nodes that cannot just upgrade; NULL if all can
     cell_refs together;      // every cell of the matrix that publishes to that repository

@@ -6,6 +6,7 @@
 #include "pipeline/sources.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/tree.h"
 
 // OUT/matrix holds the repositories of cells that stand apart, and by default the reports.
 static const char *matrix_folder(const struct matrix_request *request)
@@ -23,6 +24,9 @@ static void fail_cell(struct cell_run *cell, enum cell_state state, const char *
 {
     cell->row.state = state;
     cell->row.detail = text_copy(cell->stack.project->arena, why);
+    if (cell_state_is_failure(state))
+        PUSH(cell->stack.project->arena, cell->row.failures,
+             {.phase = state == CELL_UNRESOLVED ? "resolve" : "plan", .cause = cell->row.detail});
 }
 
 static bool open_group(const struct matrix_request *request, const struct cell *cell,
@@ -235,11 +239,26 @@ static void record_result(struct matrix_report *report, struct cell_run *cell)
             cell->row.seconds += (*task)->ended - (*task)->started;
     cell->row.state = stack->failure.text ? CELL_FAILED : CELL_PASSED;
     cell->row.detail = stack->failure.text;
+    pipeline_add_failures(report->arena, stack, &cell->row.failures);
     if (!stack->failure.text)
         cell->row.distro_sync = stack->publishing->report.distro_sync;
     if (tasks_failures(report->arena, stack->tasks.all))
         cell->row.detail = text_format(report->arena, "%s\n  options: %s", stack->failure.text,
                                        strings_shell_line(report->arena, cell->row.request));
+}
+
+// The folder is emptied first, so that it holds only this run's failures.
+static bool copy_failed_logs(const struct matrix_run *run, struct error *error)
+{
+    const char *folder =
+        path_join(run->report.arena, matrix_reports_folder(run->request), FAILED_LOGS);
+    if (!tree_remove(folder, error))
+        return false;
+    FOR_EACH (row, run->report.rows)
+        if (!failure_reports_copy_logs((*row)->failures, folder, run->request->runtime->progress,
+                                       error))
+            return false;
+    return true;
 }
 
 static bool write_reports(const struct matrix_run *run, struct error *error)
@@ -274,7 +293,7 @@ bool matrix_build_and_publish(struct matrix_run *run, struct error *error)
     FOR_EACH (cell, run->cells)
         if ((*cell)->row.state == CELL_READY)
             record_result(&run->report, *cell);
-    return write_reports(run, error);
+    return write_reports(run, error) && copy_failed_logs(run, error);
 }
 
 void matrix_close(struct matrix_run *run)

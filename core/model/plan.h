@@ -41,6 +41,13 @@ struct build {
 
 struct cache;
 
+// What becomes of build trees when their steps have stopped.
+struct tree_keeping {
+    const char *in_home; // the folder for trees in the user's own $HPCBUILD_HOME
+    bool move_to_home;   // a kept tree goes there, since `shell` could not reach the scratch folder
+    bool keep_all;       // the tree of a build that succeeds is kept too
+};
+
 struct plan {
     const struct graph *graph;
     // The base's own plan, or NULL. The builds of the base's nodes are copies of that plan's.
@@ -48,6 +55,7 @@ struct plan {
     const struct build_root *root;
     const char *home;    // $HPCBUILD_HOME
     const char *scratch; // where build trees go
+    struct tree_keeping trees;
     bool isolated;
     // The next three fields must not change a build's bytes, so they are in no key.
     const struct cache *cache; // the shared cache, or NULL

@@ -8,6 +8,7 @@ struct plan_options {
     strings only;        // node ids; none means the whole stack
     const char *scratch; // where build trees go; NULL for the home
     bool ccache;
+    bool keep_trees;        // keep the trees of builds that succeed too
     bool packaging;         // RPMs will be made, so their tools are needed too
     const char *out;        // the absolute folder that the run publishes in, or NULL
     const char *other_home; // an empty store to build in, for `verify`; NULL for $HPCBUILD_HOME

@@ -228,11 +228,37 @@ task_list pipeline_make(const struct pipeline *pipeline, stack_list stacks)
     return tasks;
 }
 
+static const char *failed_stage(const struct stack *stack)
+{
+    if (!stack->graph.nodes.count)
+        return "resolve";
+    if (!stack->planned)
+        return "plan";
+    if (stack->publish && !stack->publishing)
+        return "publish";
+    if (!stack->tasks.builds)
+        return "doctor";
+    FOR_EACH (task, stack->tasks.all)
+        if ((*task)->state != TASK_DONE)
+            return "build";
+    return "publish";
+}
+
+void pipeline_add_failures(struct arena *arena, const struct stack *stack, failure_reports *reports)
+{
+    size_t before = reports->count;
+    failure_reports_add(arena, stack->tasks.all, reports);
+    if (stack->failure.text && reports->count == before)
+        PUSH(arena, *reports, {.phase = failed_stage(stack), .cause = stack->failure.text});
+}
+
 bool pipeline_make_one(const struct pipeline *pipeline, struct stack *stack, task_list *tasks,
                        struct error *error)
 {
     task_list made = pipeline_make(pipeline, (stack_list){.items = &stack, .count = 1});
     if (tasks)
         *tasks = made;
+    if (pipeline->failures)
+        pipeline_add_failures(pipeline->runtime->arena, stack, pipeline->failures);
     return !stack->failure.text || error_set(error, stack->failure.kind, "%s", stack->failure.text);
 }

@@ -8,6 +8,7 @@
 // A stage never edits what an earlier one made. pipeline_make runs them in order.
 #pragma once
 
+#include "pipeline/failure_report.h"
 #include "pipeline/publish_together.h"
 
 // An error that is kept as a result, so that other stacks can go on.
@@ -59,11 +60,15 @@ struct pipeline {
     // Optional. Lets the caller replace what a stack hands to the run stage, as `verify` does.
     bool (*before_run)(void *context, struct run_input *input, struct error *error);
     void *context;
+    failure_reports *failures; // optional; pipeline_make_one adds its stack's failures
 };
 
 // Takes each stack through the stages, and returns the tasks of the run. Each repository is
 // published once, after all of its stacks have been run.
 task_list pipeline_make(const struct pipeline *pipeline, stack_list stacks);
-// The same for one stack, whose failure becomes the error. `tasks` may be NULL.
+// Adds a report for each failed task of the stack, or else for the stage that refused it.
+void pipeline_add_failures(struct arena *arena, const struct stack *stack,
+                           failure_reports *reports);
+// Like pipeline_make for one stack, whose failure becomes the error. `tasks` may be NULL.
 bool pipeline_make_one(const struct pipeline *pipeline, struct stack *stack, task_list *tasks,
                        struct error *error);

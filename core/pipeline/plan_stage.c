@@ -6,6 +6,9 @@
 #include "pipeline/sources.h"
 #include "plan/needs.h"
 #include "plan/planner.h"
+#include "util/path.h"
+
+#include <stdlib.h>
 
 // The doctor's checks take seconds. At this stage they run only if something is plainly missing.
 static bool check_nothing_missing(const struct build_host *build_host, struct error *error)
@@ -24,13 +27,24 @@ static void report_recipes_and_advisories(const struct project *project, node_li
     const struct progress *progress = project->runtime->progress;
     strings folders = catalog_folders(project->catalog);
     if (folders.count > 1)
-        progress_report(progress, PROGRESS_NOTE, "recipes", "%s",
+        progress_report(progress, PROGRESS_REMARK, "recipes", "%s",
                         strings_join(project->arena, folders, ", "));
     FOR_EACH (node, nodes) {
         strings warnings = advisory_warnings(project->arena, *node);
         FOR_EACH (warning, warnings)
             progress_report(progress, PROGRESS_NOTE, "advisory", "%s", *warning);
     }
+}
+
+// Inside a Slurm job, the scratch folder may be on the node's own disk, and be wiped after the job.
+static struct tree_keeping tree_keeping(const struct stack_plan *planned)
+{
+    const struct runtime *runtime = planned->project->runtime;
+    return (struct tree_keeping){
+        .in_home = path_join(runtime->arena, runtime->home, "scratch"),
+        .move_to_home = planned->options.other_home || getenv("SLURM_JOB_ID"),
+        .keep_all = planned->options.keep_trees,
+    };
 }
 
 static struct stack_plan *start_plan(const struct project *project, const struct graph *graph,
@@ -83,6 +97,7 @@ static const struct stack_plan *finish_plan(struct stack_plan *planned,
         .root = build_host->root,
         .home = build_host->home,
         .scratch = build_host->scratch,
+        .trees = tree_keeping(planned),
         .isolated = build_host->isolated,
         .cache = project->runtime->cache,
         .ccache = planned->options.ccache,

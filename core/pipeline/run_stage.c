@@ -4,6 +4,7 @@
 #include "build/package_tasks.h"
 #include "build/reuse_or_make.h"
 #include "cache/cache.h"
+#include "pipeline/shell_command.h"
 #include "rpm/rpmbuild.h"
 #include "schedule/batch.h"
 #include "util/file.h"
@@ -79,6 +80,8 @@ static bool batch_command(const struct run_input *input, const struct run_option
         STRINGS_ADD(arena, command, "--scratch", plan_options->scratch);
     if (options->jobs)
         STRINGS_ADD(arena, command, "-j", text_format(arena, "%d", options->jobs));
+    if (options->verbose)
+        PUSH(arena, *command, "--verbose");
     if (plan_options->ccache)
         PUSH(arena, *command, "--ccache");
     if (in_job.runtime->options->cache_read_only)
@@ -97,6 +100,10 @@ static void assign_batch_jobs(struct arena *arena, const struct plan *plan, stru
             continue;
         strings_add_all(arena, &task->command, command);
         STRINGS_ADD(arena, &task->command, "--only", (*node)->id);
+        // A tree on a node's own disk is not worth moving just in case its packaging fails.
+        if (plan->trees.keep_all ||
+            (task->keep_tree && text_equal(plan->scratch, plan->trees.in_home)))
+            PUSH(arena, task->command, "--keep-tree");
     }
 }
 
@@ -115,6 +122,25 @@ static task_list tasks_of(const struct task_graph *task_graph, const struct run_
             PUSH(arena, tasks, task);
     }
     return tasks;
+}
+
+// A batch job prints no shell command, since the run that submitted it does.
+static void add_shell_commands(const struct task_graph *task_graph, size_t first,
+                               const struct run_input *input, const struct run_options *options)
+{
+    struct stack_plan planned = *input->planned;
+    if (getenv(OWN_PATHS_VARIABLE) || first == task_graph->tasks.count)
+        return;
+    planned.plan.trees.move_to_home |= uses_slurm(options);
+    // A matrix cell with a lock of its own starts from its variant's lock, which `shell` would not.
+    AUTO_ERROR struct error unwritable = {0};
+    bool stands_apart = input->label && planned.project->options.lock;
+    const char *lock = stands_apart ? save_pending_lock(planned.project, &unwritable) : NULL;
+    for (size_t i = first; i < task_graph->tasks.count; i++) {
+        struct task *task = task_graph->tasks.items[i];
+        if (task->build)
+            task->shell_command = shell_command(&planned, input->request, lock, task->build->node);
+    }
 }
 
 bool run_stage_add_tasks(struct task_graph *task_graph, const struct run_input *input,
@@ -140,9 +166,10 @@ bool run_stage_add_tasks(struct task_graph *task_graph, const struct run_input *
         if (build && build->entry)
             cache_push_missing(plan->cache, build->entry);
     }
+    package_tasks(task_graph, plan, builds, input->packages);
     if (command.count)
         assign_batch_jobs(arena, plan, tasks->builds, command);
-    package_tasks(task_graph, plan, builds, input->packages);
+    add_shell_commands(task_graph, first_new, input, options);
     for (size_t i = first_new; input->label && i < task_graph->tasks.count; i++) {
         struct task *task = task_graph->tasks.items[i];
         task->subject = text_format(arena, "%s/%s", input->label, task->subject);

@@ -9,6 +9,7 @@
 struct run_options {
     int jobs; // 0 for all cores
     bool keep_going;
+    bool verbose;                           // batch jobs then print their builds' output too
     const char *executor;                   // "slurm"; anything else builds on this host
     const char *partition, *account, *time; // for batch jobs; NULL leaves each to the cluster
 };

@@ -90,6 +90,8 @@ static bool submit(struct batch_queue *queue, struct batch_job *job, struct erro
     if (!job->id)
         return false;
     job->state = JOB_QUEUED;
+    progress_report(queue->schedule->progress, PROGRESS_LOG, job->task->subject, "%s/%s.log",
+                    batch->logs, job->id);
     progress_report(queue->schedule->progress, PROGRESS_PHASE, job->task->subject, "job %s queued",
                     job->id);
     return true;
@@ -192,7 +194,7 @@ static void finish_job(struct batch_queue *queue, struct batch_job *job, const c
     if (task->state == TASK_DONE)
         return;
     strings ids = {0};
-    task->failure = describe_failure(queue, job, state);
+    task_set_failure(queue->arena, task, describe_failure(queue, job, state));
     give_up_dependents(queue, task, &ids);
     slurm_cancel(ids);
 }

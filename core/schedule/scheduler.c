@@ -34,11 +34,18 @@ static void weigh_chains(task_list tasks)
     }
 }
 
-static struct task *take_heaviest_chain(task_list *ready)
+static bool goes_before(const struct task *task, const struct task *other)
+{
+    if (task->frees_tree != other->frees_tree)
+        return task->frees_tree;
+    return task->chain_weight > other->chain_weight;
+}
+
+static struct task *take_next(task_list *ready)
 {
     size_t best = 0;
     for (size_t i = 1; i < ready->count; i++)
-        if (ready->items[i]->chain_weight > ready->items[best]->chain_weight)
+        if (goes_before(ready->items[i], ready->items[best]))
             best = i;
     struct task *task = ready->items[best];
     ready->items[best] = ready->items[--ready->count];
@@ -58,7 +65,7 @@ static void start_tasks(struct scheduler *scheduler)
         jobserver_refill(&scheduler->jobserver);
     while (wants_token(scheduler) && jobserver_take(&scheduler->jobserver)) {
         struct worker worker;
-        struct task *task = take_heaviest_chain(&scheduler->ready);
+        struct task *task = take_next(&scheduler->ready);
         task->started = clock_seconds() - scheduler->started;
         const char *make_flags = jobserver_variable(scheduler->arena, &scheduler->jobserver);
         if (worker_start(scheduler->arena, task, make_flags, &worker, scheduler->error))
@@ -94,8 +101,9 @@ static void finish_worker(struct scheduler *scheduler, size_t position)
                     worker.failure.text ? "failed" : worker.task->outcome);
     worker.task->ended = clock_seconds() - scheduler->started;
     worker.task->state = worker.failure.text ? TASK_FAILED : TASK_DONE;
-    worker.task->failure = text_copy(scheduler->arena, worker.failure.text);
     if (worker.failure.text) {
+        task_set_failure(scheduler->arena, worker.task, worker.failure.text);
+        error_set(&worker.failure, worker.failure.kind, "%s", worker.task->failure);
         record_failure(scheduler, &worker.failure);
         return;
     }

@@ -34,6 +34,13 @@ void task_graph_truncate(struct task_graph *task_graph, size_t count)
     }
 }
 
+void task_set_failure(struct arena *arena, struct task *task, const char *text)
+{
+    task->failure = task->shell_command
+                        ? text_format(arena, "%s\n  shell: %s", text, task->shell_command)
+                        : text_copy(arena, text);
+}
+
 const char *task_outcome(const struct task *task)
 {
     if (task->state == TASK_WAITING)

@@ -2,6 +2,7 @@
 // graph once, since a task is known by its product.
 #pragma once
 
+#include "model/plan.h"
 #include "util/map.h"
 #include "util/progress.h"
 #include "util/text.h"
@@ -12,6 +13,7 @@ struct task_context {
     const char *subject;
     const struct progress *progress;
     const char *make_flags; // MAKEFLAGS=..., with which a make joins the jobserver
+    bool keep_tree;         // as in struct task
 };
 
 // A task runs in a process of its own, so its results must be files. To replace its `outcome`, it
@@ -31,6 +33,12 @@ struct task {
     const char *no_product_advice; // for when `command` succeeds and the product is still missing
     int weight;                    // a guess at the task's cost, from 1
     VECTOR(struct task *) inputs, dependents;
+    // The build that the task makes or packages, with its plan; NULL if there is none.
+    const struct plan *plan;
+    const struct build *build;
+    const char *shell_command; // opens that build's tree; a failure ends with it. May be NULL
+    bool keep_tree;            // a later task may fail, and want the build's tree
+    bool frees_tree;           // such a task starts first, so that finished trees do not pile up
 
     // Set by the scheduler.
     enum task_state state;
@@ -56,6 +64,8 @@ void task_graph_follow(struct task_graph *task_graph, struct task *task, struct 
 // Takes back all but the first `count` tasks.
 void task_graph_truncate(struct task_graph *task_graph, size_t count);
 
+// Sets the task's `failure` to the text, followed by its shell command.
+void task_set_failure(struct arena *arena, struct task *task, const char *text);
 // The task's `outcome` if it is done, else "failed" or "not started".
 const char *task_outcome(const struct task *task);
 // The errors of all failed tasks as one text; NULL if none failed.

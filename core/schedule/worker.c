@@ -35,7 +35,8 @@ static _Noreturn void run_task(const struct task *task, const char *make_flags, 
     if (getppid() != parent)
         _exit(1);
     struct progress progress = {.report = send_progress, .context = &pipe};
-    struct task_context context = {arena_new(), task->subject, &progress, make_flags};
+    struct task_context context = {arena_new(), task->subject, &progress, make_flags,
+                                   task->keep_tree};
     struct error error = {0};
     if (!task->run(&context, task->context, &error))
         send_message(pipe, ERROR_MESSAGE + (int)error.kind, error.text);

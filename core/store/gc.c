@@ -10,8 +10,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#define RECORD_START ".record-"
+
 struct item {
     const char *path;
+    const char *record; // of a build tree; else NULL
     long long bytes;
     double used;
     bool leftover; // from an interrupted run
@@ -23,19 +26,40 @@ static bool is_hex(const char *text, size_t least)
     return strlen(text) >= least && strspn(text, "0123456789abcdef") == strlen(text);
 }
 
-static void add_item(struct arena *arena, const char *path, bool leftover, item_list *items)
+const char *gc_record_of_tree(struct arena *arena, const char *tree)
+{
+    return text_format(arena, "%s/" RECORD_START "%s", path_parent(arena, tree), path_name(tree));
+}
+
+static bool is_record_of_a_tree(struct arena *arena, const char *folder, const char *name)
+{
+    return text_starts(name, RECORD_START) &&
+           path_exists(path_join(arena, folder, name + strlen(RECORD_START)));
+}
+
+static long long bytes_below(const char *folder)
 {
     AUTO_ARENA struct arena *listing = arena_new();
     AUTO_ERROR struct error changing = {0};
     tree_entries entries = {0};
+    long long bytes = 0;
+    tree_list(listing, folder, &entries, &changing);
+    FOR_EACH (entry, entries)
+        bytes += entry->status.st_blocks * 512LL;
+    return bytes;
+}
+
+static void add_item(struct arena *arena, const char *path, bool leftover, item_list *items)
+{
     struct stat status;
     if (lstat(path, &status) != 0)
         return;
-    if (S_ISDIR(status.st_mode))
-        tree_list(listing, path, &entries, &changing);
-    struct item item = {path, status.st_blocks * 512LL, gc_last_use(&status), leftover};
-    FOR_EACH (entry, entries)
-        item.bytes += entry->status.st_blocks * 512LL;
+    struct item item = {path, NULL, status.st_blocks * 512LL, gc_last_use(&status), leftover};
+    if (S_ISDIR(status.st_mode)) {
+        const char *record = gc_record_of_tree(arena, path);
+        item.record = path_is_folder(record) ? record : NULL;
+        item.bytes += bytes_below(path) + (item.record ? bytes_below(record) : 0);
+    }
     PUSH(arena, *items, item);
 }
 
@@ -83,7 +107,7 @@ static item_list list_items(struct arena *arena, const char *home, bool download
         strings names = folder_names(arena, *folder);
         FOR_EACH (name, names) {
             bool leftover = text_starts(*name, ".draft-") || text_equal(below, "partial");
-            if (is_ours(arena, below, *name) &&
+            if (is_ours(arena, below, *name) && !is_record_of_a_tree(arena, *folder, *name) &&
                 (leftover || downloads || !text_equal(below, "downloads")))
                 add_item(arena, path_join(arena, *folder, *name), leftover, &items);
         }
@@ -120,6 +144,12 @@ static bool move_items_aside(struct arena *arena, const char *home, item_list it
         if (!path)
             return false;
         PUSH(arena, *moved, path);
+        if (item->record && !gc->dry_run) {
+            const char *record = store_move_aside(arena, item->record, error);
+            if (!record)
+                return false;
+            PUSH(arena, *moved, record);
+        }
         PUSH(arena, gc->removed, path_below(item->path, home));
         gc->freed += item->bytes;
         gc->kept -= item->bytes;

@@ -14,6 +14,9 @@ struct gc_run {
     long long freed, kept, in_use; // in bytes
 };
 
+// The folder beside a build tree that holds the tree's record. gc removes the two together.
+const char *gc_record_of_tree(struct arena *arena, const char *tree);
+
 // Always removes what interrupted runs left behind. Then removes the least recently used items,
 // until the limits are met.
 bool store_gc(struct arena *arena, const char *home, struct gc_run *gc, struct error *error);

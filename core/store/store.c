@@ -7,6 +7,7 @@
 #include "util/tree.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 
 #define CHECKSUM_FILE "seal"
@@ -54,13 +55,25 @@ const char *store_partial_folder(struct arena *arena, const char *home, struct e
     return folder_create_tmp(arena, path_join(arena, home, "partial"), error);
 }
 
+static const char *lock_file(struct arena *arena, const char *entry)
+{
+    return text_format(arena, "%s/.locks/%s", path_parent(arena, entry), path_name(entry));
+}
+
 int store_lock(const char *entry, const struct progress *progress, const char *subject,
                struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    const char *path =
-        text_format(arena, "%s/.locks/%s", path_parent(arena, entry), path_name(entry));
-    return file_lock(path, report_wait, &(struct waiter){progress, subject}, error);
+    return file_lock(lock_file(arena, entry), report_wait, &(struct waiter){progress, subject},
+                     error);
+}
+
+bool store_is_locked(const char *entry)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_FD int fd = open(lock_file(arena, entry), O_RDONLY | O_CLOEXEC);
+    struct flock holder = {.l_type = F_RDLCK};
+    return fd >= 0 && fcntl(fd, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }
 
 const char *store_tmp(struct arena *arena, const char *entry, struct error *error)

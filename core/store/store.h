@@ -27,6 +27,8 @@ const char *store_partial_folder(struct arena *arena, const char *home, struct e
 // lock's descriptor, or -1 on failure.
 int store_lock(const char *entry, const struct progress *progress, const char *subject,
                struct error *error);
+// Whether another process has that lock. Asking would release a lock of this process.
+bool store_is_locked(const char *entry);
 // Makes an empty temporary folder, to fill and pass to store_commit; NULL on failure.
 const char *store_tmp(struct arena *arena, const char *entry, struct error *error);
 // Writes a checksum of the folder's files into it, syncs it to disk, and renames it to `entry`.

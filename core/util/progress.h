@@ -8,6 +8,8 @@ enum progress_kind {
     PROGRESS_DETAIL, // a passing figure within the phase, such as "12 of 25 MB"
     PROGRESS_DONE,   // `subject` has ended; `text` says how, as in "built"
     PROGRESS_NOTE,   // a line worth keeping; `subject` may be NULL
+    PROGRESS_REMARK, // a note that --quiet leaves out
+    PROGRESS_LOG,    // `subject` writes its output to the file `text`, from that file's start
 };
 
 struct progress {

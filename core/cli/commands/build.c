@@ -37,7 +37,7 @@ const struct command command_build = {
     .arguments = "[SPEC...]",
     .summary = "build and audit a stack into the store",
     .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD |
-                     OPTIONS_CACHE | OPTIONS_EXECUTOR | OPTIONS_JSON,
+                     OPTIONS_CACHE | OPTIONS_EXECUTOR | OPTIONS_FAILURE | OPTIONS_JSON,
     .works = true,
     .run = run,
 };

@@ -127,8 +127,8 @@ const struct command command_rpm = {
     .arguments = "[SPEC...]",
     .summary = "build a stack, and publish its RPMs as a repository",
     .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_SANDBOX | OPTIONS_BUILD |
-                     OPTIONS_CACHE | OPTIONS_EXECUTOR | OPTIONS_REPOSITORY | OPTIONS_PUBLISH |
-                     OPTIONS_JSON,
+                     OPTIONS_CACHE | OPTIONS_EXECUTOR | OPTIONS_FAILURE | OPTIONS_REPOSITORY |
+                     OPTIONS_PUBLISH | OPTIONS_JSON,
     .works = true,
     .run = run,
 };
