@@ -4,6 +4,7 @@
 #include "util/json.h"
 
 #include <stdio.h>
+#include <string.h>
 
 bool invocation_open_project(struct invocation *call, struct error *error)
 {
@@ -40,6 +41,11 @@ const char *invocation_resolve_named(struct invocation *call, const char *comman
     if (!words.count) {
         error_set(error, ERROR_INPUT, "%s needs a name: hpcbuild %s NAME", command, command);
         return NULL;
+    }
+    // A node of the base may be named as BASE/ID, which is no spec.
+    if (call->options.project.variant && strchr(words.items[0], '/')) {
+        call->options.words = (strings){.items = words.items + 1, .count = words.count - 1};
+        return invocation_resolve(call, graph, error) ? words.items[0] : NULL;
     }
     if (!spec_parse(call->arena, words.items[0], &spec, error))
         return NULL;

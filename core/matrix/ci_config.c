@@ -3,13 +3,19 @@
 #include "fetch/url.h"
 #include "util/path.h"
 
+#include <ctype.h>
+
 #define SOURCES "sources"
 #define REPORTS_IN_CHECKOUT "dist/matrix"
 
+// A node's id may hold ':', '%', '/' or '@', and CI servers allow none of them in a job's id.
 static const char *build_job_id(struct arena *arena, const struct matrix_build *build)
 {
-    return text_format(arena, "build-%zu-%s", build->number,
-                       text_replace(arena, build->id, "@", "-"));
+    char *id = text_format(arena, "build-%zu-%s", build->number, build->id);
+    for (char *letter = id; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && *letter != '_')
+            *letter = '-';
+    return id;
 }
 
 static const char *command_line(struct arena *arena, const char *start, strings options,
@@ -58,6 +64,18 @@ bool ci_publishes_in_place(const struct ci_config *config)
     return config->out && *config->out == '/';
 }
 
+// A base and the stacks above it must pass the gate together, so they share the base's job.
+static const char *job_repository(const struct row *row)
+{
+    return row->base_repository ? row->base_repository : row->repository;
+}
+
+static void add_cell(struct arena *arena, const struct cell *cell, strings *cells)
+{
+    if (cell && !strings_have(*cells, cell->name))
+        STRINGS_ADD(arena, cells, "--cell", cell->name);
+}
+
 // The job for one repository, without its name and command. It takes all the cells of the
 // repository, changed or not, so that the repository is whole. They are added to `cells`.
 static struct ci_job repository_job(struct arena *arena, const struct matrix_report *report,
@@ -66,12 +84,12 @@ static struct ci_job repository_job(struct arena *arena, const struct matrix_rep
     struct ci_job job = {.reports = REPORTS_IN_CHECKOUT};
     PUSH(arena, job.needs, SOURCES);
     FOR_EACH (row, report->rows) {
-        if (!text_equal((*row)->repository, repository))
+        if (!text_equal(job_repository(*row), repository))
             continue;
+        add_cell(arena, (*row)->base_cell, cells);
         job.arch = (*row)->cell->arch;
         FOR_EACH (cell, (*row)->together) {
-            if (!strings_have(*cells, (*cell)->name))
-                STRINGS_ADD(arena, cells, "--cell", (*cell)->name);
+            add_cell(arena, *cell, cells);
             FOR_EACH (tag, (*cell)->tags)
                 strings_add_once(arena, &job.tags, *tag);
         }
@@ -121,8 +139,13 @@ static void add_publication(struct ci_config *config, const struct matrix_report
     // A CI server can keep a folder as an artifact only if it lies inside the checkout.
     if (in_place)
         STRINGS_ADD(arena, &more, "--reports", job.reports);
-    else
-        PUSH(arena, job.artifacts, repository);
+    FOR_EACH (row, report->rows) {
+        if (in_place || !text_equal(job_repository(*row), repository))
+            continue;
+        if ((*row)->base_cell)
+            strings_add_once(arena, &job.artifacts, repository);
+        strings_add_once(arena, &job.artifacts, (*row)->repository);
+    }
     if (config->out && !in_place)
         job.reports = path_join(arena, config->out, "matrix");
     STRINGS_ADD(arena, &job.artifacts, job.reports, "locks");
@@ -140,8 +163,10 @@ static void add_sources(struct ci_config *config, const struct matrix_report *re
     struct ci_job job = {.id = SOURCES, .title = "choose sources"};
     strings cells = {0};
     FOR_EACH (row, report->rows) {
-        if (report->narrowed)
-            STRINGS_ADD(arena, &cells, "--cell", (*row)->cell->name);
+        if (report->narrowed) {
+            add_cell(arena, (*row)->base_cell, &cells);
+            add_cell(arena, (*row)->cell, &cells);
+        }
         if (row == report->rows.items || (*row)->cell->tags.count < job.tags.count) {
             job.tags = (*row)->cell->tags;
             job.arch = (*row)->cell->arch;
@@ -189,7 +214,7 @@ bool ci_add_jobs(struct ci_config *config, const struct matrix_report *report, s
         add_build(config, *build);
     FOR_EACH (row, report->rows)
         if ((*row)->repository)
-            strings_add_once(config->arena, &repositories, (*row)->repository);
+            strings_add_once(config->arena, &repositories, job_repository(*row));
     for (size_t i = 0; i < repositories.count; i++)
         add_publication(config, report, repositories.items[i], i + 1);
     return true;

@@ -44,6 +44,8 @@ struct row {
     const char *repository;
     const char *distro_sync; // the command for nodes that cannot just upgrade; NULL if all can
     cell_refs together;      // every cell of the matrix that publishes to that repository
+    const char *base_repository; // that of the variant's base, or NULL
+    const struct cell *base_cell; // the matrix's plain cell of that base, or NULL
     matrix_builds builds;
     double seconds;
 };

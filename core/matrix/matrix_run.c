@@ -106,6 +106,7 @@ static bool set_apart(const struct matrix_request *request, const struct cell_gr
     struct arena *arena = request->runtime->arena;
     const char *name = cell->row.cell->name;
     struct project *own = &cell->own_project;
+    cell->publish.base_out = request->publish.out ? request->publish.out : DEFAULT_OUT;
     cell->publish.out = path_join(arena, matrix_folder(request), name);
     if (cell->publish.previous)
         cell->publish.previous = text_format(arena, "%s/matrix/%s", cell->publish.previous, name);
@@ -161,6 +162,18 @@ static bool resolve_cell(const struct matrix_request *request, const struct cell
     return true;
 }
 
+static void find_base(const struct matrix_request *request, const struct selection *selection,
+                      const struct project *base, struct row *row)
+{
+    row->base_repository = published_folder(base, &request->publish);
+    struct cell of_base = *row->cell;
+    of_base.values[AXIS_VARIANT] = base->variant.variant;
+    FOR_EACH (cell, selection->all)
+        if (cells_in_same_group(cell, &of_base) && !*cell->values[AXIS_FEATURES] &&
+            !*cell->values[AXIS_VERSIONS])
+            row->base_cell = cell;
+}
+
 bool matrix_resolve(const struct matrix_request *request, const struct selection *selection,
                     struct matrix_run *run, struct error *error)
 {
@@ -187,6 +200,8 @@ bool matrix_resolve(const struct matrix_request *request, const struct selection
         PUSH(arena, run->report.rows, &cell_run->row);
         if (!resolve_cell(request, group, cell_run, error))
             return false;
+        if (cell_run->row.repository && group->project.base)
+            find_base(request, selection, group->project.base, &cell_run->row);
     }
     return true;
 }

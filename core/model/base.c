@@ -1,6 +1,7 @@
 #include "model/base.h"
 
 #include "model/cpu.h"
+#include "util/path.h"
 
 static bool check_has_no_base(struct arena *arena, const struct request *variant,
                               const struct request *base, struct error *error)
@@ -58,6 +59,15 @@ bool base_inherit(struct arena *arena, struct request *variant, const struct req
 const char *base_node_id(struct arena *arena, const struct graph *base, const struct node *node)
 {
     return text_format(arena, "%s/%s", base->request->variant, node->id);
+}
+
+struct node *base_find(const struct graph *graph, const char *id)
+{
+    const char *own_id = graph->request->base ? path_below(id, graph->request->builds_on) : NULL;
+    FOR_EACH (node, graph->nodes)
+        if ((*node)->in_base && text_equal((*node)->in_base->id, own_id))
+            return *node;
+    return NULL;
 }
 
 static const struct requested_spec *find_spec(requested_specs specs, const struct node *node,

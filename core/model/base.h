@@ -15,6 +15,8 @@ bool base_merge(struct arena *arena, struct graph *graph, struct error *error);
 // "core/ucx": the id that names a node of the base, even where the stack has a ucx of its own.
 // `node` belongs to the base's own graph.
 const char *base_node_id(struct arena *arena, const struct graph *base, const struct node *node);
+// The graph's copy of the base's node that has this base_node_id; or NULL.
+struct node *base_find(const struct graph *graph, const char *id);
 // The line of the base's variant that best explains the node: the spec that limits it, else the
 // spec that asks for it, else the root that needs it. `node` belongs to the base's own graph.
 struct origin base_node_origin(const struct graph *base, const struct node *node);

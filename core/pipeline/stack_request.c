@@ -2,6 +2,7 @@
 
 #include "external/external.h"
 #include "fleet/class_versions.h"
+#include "model/base.h"
 #include "model/version.h"
 #include "pipeline/base_words.h"
 #include "pipeline/request_compilers.h"
@@ -237,6 +238,9 @@ strings stack_request_arguments(const struct project *project,
 const struct node *stack_node(struct arena *arena, const struct graph *graph, const char *id,
                               struct error *error)
 {
+    const struct node *of_base = base_find(graph, id);
+    if (of_base)
+        return of_base;
     strings ids = {0};
     FOR_EACH (node, graph->nodes) {
         if (text_equal((*node)->id, id))

@@ -1,6 +1,7 @@
 #include "test/test_stack.h"
 
 #include "build/build_tree.h"
+#include "model/base.h"
 #include "model/placeholder.h"
 #include "plan/needs.h"
 #include "test/base_system.h"
@@ -99,13 +100,23 @@ static bool plan_test(struct test_run *run, struct planned_test planned)
     return planned.script;
 }
 
-static bool plan_tests_of(struct test_run *run, struct node *node)
+static bool has_own_node(node_list nodes)
+{
+    FOR_EACH (node, nodes)
+        if (!(*node)->in_base)
+            return true;
+    return false;
+}
+
+// Unless it is `asked_for`, a package of the base runs only the tests that need the stack above it.
+// The base's own `hpcbuild test` runs the others.
+static bool plan_tests_of(struct test_run *run, struct node *node, bool asked_for)
 {
     strings wanted = run->options->names;
     bool has_test = false;
     FOR_EACH (test, node->recipe->tests) {
         node_list loaded = nodes_to_load(run, node, test);
-        if (!loaded.count || !test_applies(node, test))
+        if (!loaded.count || !test_applies(node, test) || !(asked_for || has_own_node(loaded)))
             continue;
         has_test = true;
         strings_add_once(run->arena, &run->known_names, test->name);
@@ -113,16 +124,25 @@ static bool plan_tests_of(struct test_run *run, struct node *node)
             !plan_test(run, (struct planned_test){node, test, .loaded = loaded}))
             return false;
     }
-    if (!has_test)
+    if (!has_test && asked_for)
         PUSH(run->arena, run->report->untested, node->id);
     return true;
 }
 
-static bool plan_tests(struct test_run *run, node_list selected)
+static bool is_asked_for(const struct graph *graph, const struct node *node, strings only)
+{
+    FOR_EACH (name, only)
+        if (text_equal(*name, node->id) || base_find(graph, *name) == node)
+            return true;
+    return !node->in_base;
+}
+
+static bool plan_tests(struct test_run *run, const struct graph *graph, node_list selected,
+                       strings only)
 {
     FOR_EACH (original, selected) {
         struct node *node = installed_copy_of(run, *original);
-        if (node && !node->external && !plan_tests_of(run, node))
+        if (node && !node->external && !plan_tests_of(run, node, is_asked_for(graph, *original, only)))
             return false;
     }
     if (!run->known_names.count)
@@ -246,11 +266,12 @@ static void add_with_run_time_needs(struct arena *arena, node_list *nodes, struc
 
 // `rpm --only` does not publish a tool that is needed only for building, so a test must not ask for
 // it.
-static node_list nodes_to_require(struct arena *arena, node_list selected, strings only)
+static node_list nodes_to_require(struct arena *arena, const struct graph *graph, node_list selected, strings only)
 {
     node_list required = {0};
     FOR_EACH (node, selected)
-        if (!only.count || strings_have(only, (*node)->id))
+        if ((*node)->in_base ? is_asked_for(graph, *node, only)
+ : !only.count || strings_have(only, (*node)->id))
             add_with_run_time_needs(arena, &required, *node);
     return required;
 }
@@ -264,9 +285,9 @@ bool test_stack(const struct project *project, const struct graph *graph,
     if (!check_can_run(project, published, error) ||
         !host_needs_gather(project, graph, plan, &host, error))
         return false;
-    node_list required = nodes_to_require(run.arena, host.nodes, plan->only);
+    node_list required = nodes_to_require(run.arena, graph, host.nodes, plan->only);
     if (!published_stack_read(project, published, graph, required, &run.stack, error) ||
-        !plan_tests(&run, host.nodes) ||
+        !plan_tests(&run, graph, host.nodes, plan->only) ||
         !build_tree_prepare_scratch(run.arena, host.scratch, error))
         return false;
     const char *repository = path_absolute(run.arena, published_folder(project, published));

@@ -1,5 +1,6 @@
 #include "inspect/why.h"
 #include "cli/command.h"
+#include "model/base.h"
 #include "util/json.h"
 
 #include <stdio.h>
@@ -69,6 +70,8 @@ static bool run(struct invocation *call, struct error *error)
         return false;
     reason_groups groups = {0};
     const struct node *node = feature_only ? NULL : graph_find(&graph, name);
+    if (!node)
+        node = base_find(&graph, name);
     if (node)
         reasons_for_package(call->arena, &graph, node, &groups);
     reasons_for_feature(call->arena, &graph, name, &groups);
