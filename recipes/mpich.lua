@@ -84,6 +84,11 @@ requires_rpm "openssh-clients" { when = "-pmix" } -- outside a Slurm job, Hydra 
 
 modulefile { family = "MPI", set = "MPI_HOME={prefix}" }
 
+spack { provides = "mpi", features = "fortran", variants = "device=ch4 datatype-engine=dataloop +romio ~libxml2" }
+spack { when = "+ucx", variants = "netmod=ucx" }
+spack { when = "-ucx", variants = "netmod=ofi" }
+spack { when = "+pmix", variants = "pmi=pmix ~hydra" }
+
 -- prterun reads this variable, and Hydra oversubscribes unasked.
 local two_ranks = "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe mpiexec -n 2"
 

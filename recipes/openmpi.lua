@@ -208,6 +208,11 @@ requires_rpm "openssh-clients" { when = "<5" } -- outside a Slurm job, mpirun do
 
 modulefile { family = "MPI", set = "MPI_HOME={prefix}" }
 
+spack { provides = "mpi", features = { "fortran", "cuda", "romio" }, variants = "schedulers=slurm fabrics=cma ~vt" }
+for _, fabric in ipairs { "ucx", "verbs", "ofi", "mxm", "hcoll", "fca", "ucc" } do
+  spack { when = "+" .. fabric, variants = "fabrics=" .. fabric }
+end
+
 smoke_test [[
   echo '#include <mpi.h>
         int main(int argc, char **argv) {

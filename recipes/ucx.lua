@@ -72,6 +72,11 @@ subpackage "cuda" { summary = "CUDA transports for UCX", feature = "cuda", files
 plugins "lib/libucm.so.*" { hosts = "lib/libucs.so.*" } -- libucm and libucs call each other
 plugins "lib/ucx/libucx_perftest_*" { hosts = "bin/ucx_perftest" }
 
+spack {
+  features = { "verbs", "verbs=rdmacm", "cuda", "mt=thread_multiple" },
+  variants = "libs=shared +cma ~examples ~optimizations",
+}
+
 smoke_test [[ UCX_TLS=self ucx_info -e -u t | grep -q 'lane.*self' ]]
 smoke_test [[ ucx_info -d | grep -q 'Transport: posix' ]]
 

@@ -41,9 +41,8 @@ struct node {
     struct identity identity;
     // These four are made from the identity.
     const char *id;
-    const char *rpm_name;    // NULL for an external that no RPM supplies
-    const char *module_name; // NULL for an external, and for a package in /usr
-    struct module module;
+    const char *rpm_name; // NULL for an external that no RPM supplies
+    struct module module; // without a name for an external, and for a package in /usr
     struct layout layout;
 
     size_t index; // in graph.nodes

@@ -34,6 +34,11 @@ const char *module_package_name(struct arena *arena, const char *variant)
     return text_format(arena, "modules-%s", variant);
 }
 
+const char *module_folder_capability(struct arena *arena, const char *variant, const char *folder)
+{
+    return text_format(arena, "%s(%s)", module_package_name(arena, variant), folder);
+}
+
 const char *module_compiler_name(const struct compiler *compiler)
 {
     return compiler->name ? compiler->name : "gcc";

@@ -3,7 +3,7 @@
 
 #include "model/compiler.h"
 
-// The folder that EL's and Debian's module systems search by themselves.
+// The folder that EL's module systems search by themselves.
 #define USUAL_MODULE_ROOT "/usr/share/modulefiles"
 
 // A variant's `modules`. Without the word, all fields are zero.
@@ -22,7 +22,8 @@ struct module {
     const char *parent;  // the module that adds `folder` to MODULEPATH
     const char *reveals; // the folder that this module adds to MODULEPATH
     const char *loads;   // the site's own module of a compiler
-    const char *package; // the RPM that makes `folder` reachable, if the variant says `modules`
+    // What the module's RPM requires so that users can reach it, if the variant says `modules`.
+    const char *needs;
 };
 
 // What the placeholders of a pattern stand for.
@@ -36,6 +37,8 @@ const char *module_path(struct arena *arena, const struct module *module); // of
 // "app" for "app/1.0". Lmod loads one module of a short name at a time.
 const char *module_short_name(struct arena *arena, const char *name);
 const char *module_package_name(struct arena *arena, const char *variant); // "modules-site"
+// That package provides this for each folder that it lets users reach.
+const char *module_folder_capability(struct arena *arena, const char *variant, const char *folder);
 
 // The compiler's name in modules' names and folders. The build root's compiler is "gcc".
 const char *module_compiler_name(const struct compiler *compiler);

@@ -190,6 +190,14 @@ static void add_build_requires(struct arena *arena, const struct build *build,
     }
 }
 
+// Users need to know the compiler only if their own programs must fit it.
+static const char *module_compiler(struct arena *arena, const struct node *node)
+{
+    const struct compiler *compiler = node->compiler;
+    bool matters = node_uses_fortran(node) || node->recipe->compiler_bound || compiler->name;
+    return matters && node->module.name ? compiler_text(arena, compiler) : NULL;
+}
+
 bool build_rules_gather(struct arena *arena, const struct plan *plan, const struct build *build,
                         struct build_rules *rules, struct error *error)
 {
@@ -203,7 +211,8 @@ bool build_rules_gather(struct arena *arena, const struct plan *plan, const stru
         .opened = opened_names(arena, plan->graph, node),
         .stack_prefixes = stack_prefixes(arena, node),
         .replaces_system = node->replaces_system,
-        .module = node->module_name,
+        .module = node->module,
+        .module_compiler = module_compiler(arena, node),
         .uid = node->setting->uid,
         .restart = node->setting->restart,
         .archive_name = archive_name(arena, build),

@@ -5,6 +5,7 @@
 #include "package/edge_relations.h"
 #include "package/file_relations.h"
 #include "package/modulefile.h"
+#include "package/modules_package.h"
 #include "package/network_config.h"
 #include "package/scriptlets.h"
 #include "package/sibling_relations.h"
@@ -38,10 +39,13 @@ static bool add_files(struct package *package, struct error *error)
         break;
     case PACKAGE_NETWORK_CONFIG:
         return network_config_add(package, error);
+    case PACKAGE_MODULES:
+        modules_package_add_files(package);
+        break;
     case PACKAGE_META:
         package_get(package, SUFFIX_DEVEL)->made = true;
         if (source->has_modules)
-            module_path_scripts_add(package);
+            module_path_scripts_add(package, USUAL_MODULE_ROOT);
         break;
     }
     return true;

@@ -97,6 +97,19 @@ static json_t *compiler_json(struct arena *arena, const struct compiler_rules *r
     return object;
 }
 
+static void set_module(json_t *object, const struct build_rules *rules)
+{
+    const struct module *module = &rules->module;
+    json_set_text(object, "module", module->name);
+    if (!text_equal(module->folder, USUAL_MODULE_ROOT))
+        json_set_text(object, "module_folder", module->folder);
+    json_set_text(object, "module_family", module->family);
+    json_set_text(object, "module_parent", module->parent);
+    json_set_text(object, "module_reveals", module->reveals);
+    json_set_text(object, "module_loads", module->loads);
+    json_set_text(object, "module_compiler", rules->module_compiler);
+}
+
 static json_t *rules_json(struct arena *arena, const struct build_rules *rules)
 {
     json_t *object = json_pack("{sb si sb}", "replaces_system", rules->replaces_system, "uid",
@@ -104,7 +117,7 @@ static json_t *rules_json(struct arena *arena, const struct build_rules *rules)
     json_set_text(object, "recipe_name", rules->recipe_name);
     json_set_text(object, "prefix", rules->layout.prefix);
     json_set_text(object, "libdir", rules->libdir);
-    json_set_text(object, "module", rules->module);
+    set_module(object, rules);
     json_set_text(object, "archive_name", rules->archive_name);
     set_strings(object, "drivers", rules->drivers);
     set_strings(object, "opened", rules->opened);
@@ -162,6 +175,9 @@ static json_t *source_package_json(struct arena *arena, const struct source_pack
         FOR_EACH (build, source->settings_builds)
             json_set_text(builds, (*build)->node->id, (*build)->key);
     }
+    json_set_text(object, "module_root", source->module_root);
+    FOR_EACH (file, source->compiler_modules)
+        json_set_text(json_section(object, "compiler_modules"), file->path, file->text);
     if (source->build) {
         json_set_text(object, "build", source->build->key);
         json_object_set_new(object, "rules", rules_json(arena, &source->rules));

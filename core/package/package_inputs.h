@@ -42,9 +42,10 @@ struct build_rules {
     VECTOR(struct subpackage_rule) subpackages; // those that apply
     VECTOR(struct system_file) system_files;    // those that apply, with placeholders filled in
     strings obsolete_if_absent;                 // suffixes of subpackages
-    const char *module;                         // its modulefile's NAME/VERSION, or NULL
-    bool replaces_system;                       // as in struct node
-    int uid;                                    // these four are the variant's `package` fields
+    struct module module;
+    const char *module_compiler; // the compiler that its modulefile names, or NULL
+    bool replaces_system;        // as in struct node
+    int uid;                     // these four are the variant's `package` fields
     bool restart;
     strings provides, obsoletes;
     strings declared_subpackages; // the recipe's suffixes, if there are `obsoletes`
@@ -55,7 +56,11 @@ struct build_rules {
     strings external_needs; // "NAME VERSION" of each external that it is built against
 };
 
-enum source_package_kind { PACKAGE_BUILD, PACKAGE_NETWORK_CONFIG, PACKAGE_META };
+struct compiler_modulefile {
+    const char *path, *text;
+};
+
+enum source_package_kind { PACKAGE_BUILD, PACKAGE_NETWORK_CONFIG, PACKAGE_MODULES, PACKAGE_META };
 
 struct source_package {
     enum source_package_kind kind;
@@ -74,7 +79,9 @@ struct source_package {
     network_file_list settings;  // PACKAGE_NETWORK_CONFIG ships these, and a build leaves them out
     node_list members;           // PACKAGE_META: the variant's `stack`
     relation_list member_ranges; // PACKAGE_META: what it requires of each member
-    bool has_modules;            // PACKAGE_META: one of its packages has a modulefile
+    bool has_modules;            // PACKAGE_META: it has the login scripts for the usual folder
+    const char *module_root;     // PACKAGE_MODULES
+    VECTOR(struct compiler_modulefile) compiler_modules; // PACKAGE_MODULES
     // PACKAGE_NETWORK_CONFIG: the builds that may have installed a file where `settings` go
     VECTOR(const struct build *) settings_builds;
 

@@ -4,10 +4,11 @@
 #include "model/edge_range.h"
 #include "model/version.h"
 #include "package/build_rules.h"
+#include "package/modules_package.h"
 #include "package/package.h"
 #include "util/path.h"
 
-// The network and stack packages have no release to take a date from.
+// The network, modules and stack packages have no release to take a date from.
 enum { FIXED_DATE = 1704067200 };
 
 static void add_requirement(struct arena *arena, const struct node *node, const struct edge *edge,
@@ -85,6 +86,8 @@ static struct source_package *describe_build(struct arena *arena, const struct g
         if (edge_at_run_time(edge) && edge->node->rpm_name)
             add_requirement(arena, node, edge, source_package);
     add_conflicts(arena, node, source_package);
+    if (node->module.needs)
+        PUSH(arena, source_package->requires, node->module.needs);
     FOR_EACH (file, files) {
         if (file->node == node)
             PUSH(arena, source_package->settings, *file);
@@ -153,7 +156,7 @@ static void provide_whole(struct arena *arena, const struct node *node,
     if (strings_have(stack->provides, capability))
         return;
     PUSH(arena, stack->provides, capability);
-    stack->has_modules |= node->module_name != NULL;
+    stack->has_modules |= node->module.name && !node->module.needs;
     FOR_EACH (edge, node->edges)
         if (edge_at_run_time(edge))
             provide_whole(arena, edge->node, stack);
@@ -232,6 +235,11 @@ bool source_packages_describe(struct arena *arena, const struct plan *plan, stri
                 PUSH(arena, network->settings_builds, plan->builds[file->node->index]);
         PUSH(arena, *source_packages, network);
     }
+    if (plan->graph->request->modules.root) {
+        struct source_package *modules = modules_package_describe(arena, plan->graph->request);
+        modules->date = FIXED_DATE;
+        PUSH(arena, *source_packages, modules);
+    }
     struct source_package *stack = describe_stack(arena, plan->graph);
     if (stack)
         PUSH(arena, *source_packages, stack);
@@ -271,5 +279,7 @@ const char *source_package_subject(const struct source_package *source_package)
 {
     if (source_package->build)
         return source_package->build->node->id;
+    if (source_package->kind == PACKAGE_MODULES)
+        return "modules";
     return source_package->kind == PACKAGE_META ? "stack" : "network";
 }

@@ -13,7 +13,8 @@ static bool is_satisfied(const struct record *record, const struct requirement *
     return !provider->details->prefix || text_equal(provider->details->prefix, node->layout.prefix);
 }
 
-// Whether the package has network settings that are needed, and that the repository lacks.
+// Whether the package has network settings or modules that are needed, and that the repository
+// lacks.
 static bool has_missing_settings(const struct record *record, const struct source_package *package,
                                  strings needed)
 {
@@ -45,7 +46,7 @@ bool package_selection_make(struct repository *repository, strings only,
         const struct source_package *package = packages.items[i];
         if (package->build && strings_have(only, package->build->node->id))
             PUSH(arena, names, package->name);
-        if (package->kind == PACKAGE_NETWORK_CONFIG &&
+        if ((package->kind == PACKAGE_NETWORK_CONFIG || package->kind == PACKAGE_MODULES) &&
             !load_current(repository, package->name, error))
             return false;
         if (!strings_have(names, package->name))

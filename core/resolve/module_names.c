@@ -80,7 +80,8 @@ static void place_in_hierarchy(struct arena *arena, const struct module_scheme *
         struct module compiler = module_of_compiler(arena, scheme, variant, node->compiler);
         module->folder = compiler.reveals;
         module->parent = compiler.name;
-        module->loads = NULL;
+        module->needs = module_folder_capability(arena, variant, compiler.reveals);
+        module->loads = NULL; // the compiler's module has loaded it
     }
     if (is_mpi(module)) {
         // The folder's name has no version, so the site's modules in it outlive an update.
@@ -99,8 +100,9 @@ static void assign(struct arena *arena, const struct module_scheme *scheme, stru
         .folder = scheme->root ? scheme->root : USUAL_MODULE_ROOT,
         .family = family_of(arena, node, name),
         .loads = node->compiler->module,
-        .package = scheme->root ? module_package_name(arena, node->identity.variant) : NULL,
     };
+    if (scheme->root)
+        node->module.needs = module_folder_capability(arena, node->identity.variant, scheme->root);
     if (scheme->hierarchy)
         place_in_hierarchy(arena, scheme, node);
 }

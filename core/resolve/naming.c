@@ -50,8 +50,6 @@ static void name_built(struct arena *arena, struct node *node)
     const struct identity *identity = &node->identity;
     node->rpm_name = identity_rpm_name(arena, identity, setting->name);
     node->layout = layout_at(arena, node, identity_prefix(arena, identity, setting->prefix));
-    if (!node->layout.implicit)
-        node->module_name = identity_module_name(arena, identity);
     node->epoch = setting->epoch;
     node->replaces_system =
         !identity->flavour.count &&
