@@ -106,7 +106,7 @@ static const struct option table[] = {
      "the key's passphrase is this file's first line"},
     {"--only", "NAME", NAMES, AT(operation.only), OPTIONS_PROMOTE,
      "promote only this package and what it needs"},
-    {"--at", "N", COUNT, AT(operation.at), OPTIONS_PROMOTE,
+    {"--at", "[VARIANT=]N", NAMES, AT(operation.at), OPTIONS_PROMOTE,
      "take this publication of FROM (default: the last)"},
     {"--keep", "N", COUNT, AT(operation.keep), OPTIONS_PRUNE, "keep the last N publications"},
     {"--older-than", "AGE", TEXT, AT(older_than), OPTIONS_PRUNE,

@@ -1,5 +1,6 @@
 #include "operations/operation.h"
 
+#include "repository/gate/gate.h"
 #include "repository/index.h"
 #include "repository/switch.h"
 #include "util/json.h"
@@ -113,31 +114,21 @@ bool operation_keep_signed(struct operation *operation, struct error *error)
     return publication->key;
 }
 
-static void report_notes(const struct operation *operation)
+static bool write_publication(struct operation *operation, struct error *error)
 {
-    const struct progress *progress = operation->repository.fetcher->progress;
-    FOR_EACH (note, operation->publication.notes)
-        progress_report(progress, PROGRESS_NOTE, NULL, "%s", *note);
-    FOR_EACH (loss, operation->report.losses)
-        progress_report(progress, PROGRESS_NOTE, "warning", "%s", *loss);
-    if (operation->report.distro_sync)
-        progress_report(progress, PROGRESS_NOTE, NULL,
-                        "On a node that has a withdrawn or dropped package, run: %s",
-                        operation->report.distro_sync);
+    struct publication *publication = &operation->publication;
+    bool written = operation->changes ? switch_repository(publication, operation->recipes, error)
+                                      : switch_note_advisories(publication, error);
+    return written && switch_write_extras(publication, operation->changes, error);
 }
 
 bool operation_switch(struct operation *operation, struct error *error)
 {
-    struct publication *publication = &operation->publication;
-    if (operation->options->dry_run) {
-        report_notes(operation);
-        return true;
-    }
-    if (operation->changes ? !switch_repository(publication, operation->recipes, error)
-                           : !switch_note_advisories(publication, error))
+    if (!operation->options->dry_run && !write_publication(operation, error))
         return false;
-    report_notes(operation);
-    return switch_write_extras(publication, operation->changes, error);
+    gate_report_show(&operation->report, operation->publication.notes,
+                     operation->repository.fetcher->progress);
+    return true;
 }
 
 // The current packages stay as they are, so of the gate's rules only this one can have a new

@@ -1,5 +1,6 @@
 #include "operations/promote.h"
 
+#include "operations/promote_pairs.h"
 #include "operations/promote_releases.h"
 #include "operations/promote_selection.h"
 #include "operations/promote_signed_index.h"
@@ -10,41 +11,6 @@
 
 #include <string.h>
 #include <unistd.h>
-
-static void add_pair(struct runtime *runtime, const char *from, const char *to,
-                     const struct operation_options *options, promotions *all)
-{
-    struct promotion *promotion = NEW(runtime->arena, struct promotion);
-    promotion->from = place_repository(runtime, from);
-    promotion->to =
-        (struct operation){.options = options, .repository = place_repository(runtime, to)};
-    promotion->base_lock.fd = -1;
-    PUSH(runtime->arena, *all, promotion);
-}
-
-static bool find_pairs(struct runtime *runtime, const char *from, const char *to,
-                       const struct operation_options *options, promotions *all,
-                       struct error *error)
-{
-    struct arena *arena = runtime->arena;
-    strings below = place_repositories_in(arena, from);
-    if (!below.count)
-        add_pair(runtime, from, to, options, all);
-    else if (path_exists(path_join(arena, to, RECORD_NAME)))
-        return error_set(
-            error, ERROR_INPUT,
-            "%s is an --out folder, and %s is a repository; name a repository such as %s", from, to,
-            path_join(arena, from, below.items[0]));
-    else if (options->at && below.count > 1)
-        return error_set(
-            error, ERROR_INPUT,
-            "--at: each repository in %s has its own numbers; name a repository such as %s", from,
-            path_join(arena, from, below.items[0]));
-    FOR_EACH (place, below)
-        add_pair(runtime, path_join(arena, from, *place), path_join(arena, to, *place), options,
-                 all);
-    return true;
-}
 
 // FROM needs no lock: its record changes at one instant, and each RPM is checked against it.
 static bool open_from(struct runtime *runtime, struct promotion *promotion, struct error *error)
@@ -114,12 +80,12 @@ static bool choose(struct promotion *promotion, strings *known, struct error *er
     const struct operation_options *options = promotion->to.options;
     const struct repository *from = &promotion->from;
     size_t last = from->record->publications.count;
-    promotion->number = options->at ? (size_t)options->at : last;
+    promotion->number = promotion->at ? (size_t)promotion->at : last;
     if (promotion->number > last)
         return error_set(
             error, ERROR_INPUT,
             "--at %d: the last publication of %s is %zu; `hpcbuild history` lists them",
-            options->at, from->shown, last);
+            promotion->at, from->shown, last);
     promotion->state = record_state_at(from->arena, from->record, promotion->number);
     if (options->only.count)
         return promote_select(promotion, known, error);
@@ -307,7 +273,7 @@ bool promote(struct runtime *runtime, const char *from, const char *to,
              const struct operation_options *options, promotions *done, struct error *error)
 {
     promotions all = {0};
-    bool promoted = find_pairs(runtime, from, to, options, &all, error);
+    bool promoted = promote_find_pairs(runtime, from, to, options, &all, error);
     FOR_EACH (promotion, all)
         promoted = promoted && open_from(runtime, *promotion, error);
     if (promoted) {

@@ -30,9 +30,10 @@ static bool check_number(const struct promotion *promotion, const struct record_
                 error, ERROR_FAILED,
                 "%s stays as it was, since nodes would not work with this publication\n"
                 "  One name, one thing: it has published other RPMs as %s %s\n"
-                "Way out: run `hpcbuild rpm` with an empty --out and --previous %s, so that the "
-                "release rises, and promote that",
-                to->shown, release->name, release_text(to->arena, release), to->shown);
+                "Way out: raise the release with `release_min = %d` in the variant's `package`, "
+                "and publish again; or build with an empty --out and --previous %s",
+                to->shown, release->name, release_text(to->arena, release), release->number + 1,
+                to->shown);
     }
     return true;
 }
@@ -150,7 +151,7 @@ static bool check_nothing_is_undone(const struct promotion *promotion,
                                     const struct record_entry *current,
                                     const struct record_entry *next, struct error *error)
 {
-    if (!current || promotion->to.options->at || (next && entry_compare(next, current) > 0) ||
+    if (!current || promotion->at || (next && entry_compare(next, current) > 0) ||
         promote_counterpart(promotion->from.record, current))
         return true;
     return error_set(

@@ -6,6 +6,7 @@
 #include "pipeline/published_base.h"
 #include "pipeline/recipe_folders.h"
 #include "repository/beside.h"
+#include "repository/gate/gate.h"
 #include "repository/index.h"
 #include "repository/later_advisories.h"
 #include "repository/new_release.h"
@@ -421,19 +422,6 @@ static void add_sbom_components(const struct publish_stage *publishing, const st
     }
 }
 
-static void report_notes(const struct publish_stage *publishing, strings notes)
-{
-    const struct progress *progress = publishing->project->runtime->progress;
-    FOR_EACH (note, notes)
-        progress_report(progress, PROGRESS_NOTE, NULL, "%s", *note);
-    FOR_EACH (loss, publishing->report.losses)
-        progress_report(progress, PROGRESS_NOTE, "warning", "%s", *loss);
-    if (publishing->report.distro_sync)
-        progress_report(progress, PROGRESS_NOTE, NULL,
-                        "On a node that has a withdrawn or dropped package, run: %s",
-                        publishing->report.distro_sync);
-}
-
 static void record_releases_in_lock(const struct publish_stage *publishing,
                                     const struct record *record)
 {
@@ -457,7 +445,8 @@ static bool switch_and_report(struct publish_stage *publishing, struct publicati
     if (!lock_check_writable(project->lock, error) ||
         !switch_repository(publication, recipes, error))
         return false;
-    report_notes(publishing, publication->notes);
+    gate_report_show(&publishing->report, publication->notes,
+                     publishing->project->runtime->progress);
     return true;
 }
 

@@ -83,3 +83,16 @@ bool gate_pass(struct arena *arena, const struct gate_request *request, struct g
     rpm_pool_close(&gate.rpm_pool);
     return finished && refusal_conclude(&gate.refusal, error);
 }
+
+void gate_report_show(const struct gate_report *report, strings notes,
+                      const struct progress *progress)
+{
+    FOR_EACH (note, notes)
+        progress_report(progress, PROGRESS_NOTE, NULL, "%s", *note);
+    FOR_EACH (loss, report->losses)
+        progress_report(progress, PROGRESS_NOTE, "warning", "%s", *loss);
+    if (report->distro_sync)
+        progress_report(progress, PROGRESS_NOTE, NULL,
+                        "On a node that has a withdrawn or dropped package, run: %s",
+                        report->distro_sync);
+}

@@ -9,3 +9,6 @@ bool gate_foresee(struct arena *arena, const struct gate_request *request, struc
 // A refusal is ERROR_FAILED. Its text names each fault and the ways out.
 bool gate_pass(struct arena *arena, const struct gate_request *request, struct gate_report *report,
                struct error *error);
+// Tells the user the publication's notes, and what the gate found.
+void gate_report_show(const struct gate_report *report, strings notes,
+                      const struct progress *progress);
