@@ -49,10 +49,8 @@ const char *compiler_program(struct arena *arena, const struct compiler *compile
 
 const char *compiler_runpath_flags(struct arena *arena, const struct compiler *compiler)
 {
-    strings flags = {0};
-    FOR_EACH (folder, compiler->runtime_folders)
-        PUSH(arena, flags, text_format(arena, "-Wl,-rpath,%s", *folder));
-    return strings_join(arena, flags, " ");
+    const char *folders = strings_join(arena, compiler->runtime_folders, ":");
+    return *folders ? text_format(arena, "-Wl,-rpath,%s", folders) : "";
 }
 
 bool is_runtime_soname(const char *name)

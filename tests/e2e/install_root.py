@@ -37,10 +37,11 @@ def matches(name, patterns):
 
 class InstallRoot:
     """`base` provides the system's libraries that match `libraries` and not `withheld`. It also
-    provides the sonames of `files`, and the names in `provides`.
+    provides the sonames of `files`, and the names in `provides` and `fortran`.
     Each command returns a Result, and asserts its exit code."""
 
-    def __init__(self, folder, libraries=C_LIBRARY, provides=(), files=(), withheld=DRIVERS, system="/"):
+    def __init__(self, folder, libraries=C_LIBRARY, provides=(), files=(), withheld=DRIVERS, system="/",
+                 fortran=FORTRAN):
         self.folder, self.system = Path(folder), Path(system).resolve()
         self.root, self.stand_ins = self.folder / "root", self.folder / "stand-ins"
         for path in (self.root / "opt", self.stand_ins, self.folder / "no-repositories"):
@@ -50,7 +51,7 @@ class InstallRoot:
         (self.folder / ".rpmmacros").write_text("%_dbpath /var/lib/rpm\n")
         offered = [path for path in self.system_libraries(libraries) if not matches(path.name, withheld)]
         names = self.sonames([*offered, *files])
-        names += ["rtld(GNU_HASH)", "/bin/sh", *FORTRAN, *provides]
+        names += ["rtld(GNU_HASH)", "/bin/sh", *fortran, *provides]
         self.install_stand_in("base", "1", ["Provides: " + name for name in names])
 
     def run(self, *command, code=0, stdin=""):
