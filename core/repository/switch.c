@@ -353,6 +353,15 @@ static bool write_sbom(const struct publication *publication, const char *path, 
     return sbom_write(publication->repository->arena, &publication->record, path, error);
 }
 
+// A run that is killed while it writes a file leaves that file under its temporary name.
+static void remove_half_written_files(const struct repository *repository)
+{
+    strings names = folder_names(repository->arena, repository->folder);
+    FOR_EACH (name, names)
+        if (text_starts(*name, ".draft-"))
+            unlink(path_join(repository->arena, repository->folder, *name));
+}
+
 bool switch_write_extras(const struct publication *publication, bool switched, struct error *error)
 {
     struct repository *repository = publication->repository;
@@ -360,6 +369,7 @@ bool switch_write_extras(const struct publication *publication, bool switched, s
     const char *public_key = path_join(arena, repository->folder, public_key_place(repository));
     const char *sbom =
         text_format(arena, "%s/%s.cdx.json", repository->folder, repository->variant);
+    remove_half_written_files(repository);
     // The key may have got a later expiry date since the last switch.
     if (publication->key && !switched &&
         !signing_export(arena, publication->key, public_key, error))
