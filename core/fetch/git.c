@@ -75,7 +75,7 @@ const char *git_run(const struct git *git, struct error *error, ...)
     struct child child = {git, output};
     struct process process = {.folder = git->folder, .prepare = prepare_child, .context = &child};
     // core.fsmonitor would run a program that the repository's owner chose.
-    STRINGS_ADD(arena, &process.arguments, "git", "-c", "core.fsmonitor=");
+    STRINGS_ADD(arena, &process.arguments, "git", "-c", "core.fsmonitor=", GIT_IN_LITTLE_MEMORY);
     if (git->repository)
         STRINGS_ADD(arena, &process.arguments, "--git-dir", git->repository);
     va_list arguments;

@@ -18,6 +18,12 @@ struct git {
 const char *git_run(const struct git *git, struct error *error, ...) __attribute__((sentinel));
 strings git_records(struct arena *arena, const char *output); // splits the output of -z
 
+// Options for `git` itself, with which it streams large files and maps only parts of a pack. By
+// default, git needs address space for a whole pack and for each file of up to 512 MiB.
+#define GIT_IN_LITTLE_MEMORY                                                                       \
+    "-c", "core.bigFileThreshold=16m", "-c", "core.packedGitWindowSize=16m", "-c",                 \
+        "core.packedGitLimit=64m"
+
 bool git_is_installed(struct error *error);
 // For a child that is about to become git: drops the variables with which a hook that runs
 // hpcbuild would point git at another repository.

@@ -61,7 +61,8 @@ static _Noreturn void become_git_fetch(const struct remote *remote, strings refs
     strings command = {0};
     // Objects stay in whole packs, so that a fetch that is cut short leaves no half commit.
     STRINGS_ADD(arena, &command, "git", "--git-dir", remote->clone.repository, "-c",
-                "fetch.unpackLimit=1", "-c", "gc.auto=0", "-c", "maintenance.auto=false");
+                "fetch.unpackLimit=1", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+                GIT_IN_LITTLE_MEMORY);
     const char *url = hand_over_login(arena, remote->url, &command);
     STRINGS_ADD(arena, &command, "fetch", "--progress", "--prune", "--no-tags", "--update-shallow",
                 "--no-recurse-submodules");

@@ -16,7 +16,7 @@ bool planned_patch_copy(const struct planned_patch *patch, const char *to, struc
 
 const char *build_prefix_on_host(struct arena *arena, const struct build *build)
 {
-    return text_format(arena, "%s%s", build->tree, build->node->layout.prefix);
+    return TEXT_CONCAT(arena, build->tree, build->node->layout.prefix);
 }
 
 mount_list build_installed_mounts(struct arena *arena, const struct build *build)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fetch/source.h"
-#include "plan/build_key.h"
+#include "plan/planner.h"
 #include "sandbox/system.h"
 #include "store/gc_guard.h"
 

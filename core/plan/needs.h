@@ -7,6 +7,9 @@
 // fields of its compiler and of `source`. `source` may be NULL.
 need_list needs_of_node(struct arena *arena, const struct build_root *root, const struct node *node,
                         const struct source *source);
+// Adds only the needs that the node's recipe and its compiler state.
+void needs_add_beyond_base(struct arena *arena, need_list *needs, const struct build_root *root,
+                           const struct node *node);
 // Whether a declared compiler takes the place of this system name, as its `fc` does of gfortran.
 bool need_is_replaced(const char *name, const struct compiler *compiler);
 void needs_add(struct arena *arena, need_list *needs, const struct build_root *root,

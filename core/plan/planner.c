@@ -64,7 +64,8 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
     struct arena *arena = planner->arena;
     const struct node *node = build->node;
     const struct request *request = plan->graph->request;
-    node_list closure = node_closure(arena, node);
+    AUTO_ARENA struct arena *scratch = arena_new();
+    node_list closure = node_closure(scratch, node);
     build->source = planner->sources[node->index];
     build->system = needs_of_node(arena, plan->root, node, build->source.source);
     FOR_EACH (dependency, closure) {
@@ -75,15 +76,16 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
     add_compiler_mounts(arena, node->compiler, build);
     struct hardening hardening = hardening_of(arena, node);
     build->gcc_specs = hardening.gcc_specs;
+    strings environment = {0};
     if (!fingerprint_compiler(planner, plan, build, error) ||
         !steps_plan(arena, planner->catalog, plan->root, build, error) ||
-        !environment_for_build(arena, request, node, &hardening, &build->environment, error))
+        !environment_for_build(scratch, request, node, &hardening, &environment, error))
         return false;
+    FOR_EACH (variable, environment)
+        PUSH(arena, build->environment, text_copy(arena, *variable));
     STRINGS_ADD(arena, &build->environment, "DESTDIR=/build/stage",
                 text_format(arena, "SOURCE_DATE_EPOCH=%lld", node->release->source_date));
-    AUTO_ARENA struct arena *scratch = arena_new();
-    const char *inputs =
-        build_key_inputs(scratch, planner->key_parts, plan, planner->installed, closure, build);
+    const char *inputs = build_key_inputs(scratch, plan, planner->installed, closure, build);
     build->key = hash_text(arena, inputs);
     build->inputs = planner->dry_run ? NULL : text_copy(arena, inputs);
     build->entry = store_path(arena, plan->home, STORE_BUILDS, node->recipe->name, build->key);

@@ -3,6 +3,13 @@
 
 #include "plan/build_key.h"
 #include "recipes/catalog.h"
+#include "util/map.h"
+
+// The fingerprints of compilers' prefixes that this run has taken.
+struct key_parts {
+    struct arena *arena;
+    struct map known;
+};
 
 struct planner {
     struct arena *arena;

@@ -2,6 +2,7 @@
 
 #include "util/file.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,9 +52,75 @@ const char *json_render(struct arena *arena, const json_t *value)
     return text_format(arena, "%s\n", dump(arena, value, JSON_INDENT(2)));
 }
 
+// Keys are hashed from long texts, and jansson writes a text one character at a time. So canonical
+// JSON is written here, with the bytes that jansson would give.
+static void add_canonical_text(struct buffer *out, const char *text)
+{
+    static const char escaped[] = "\"\\\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17\20\21\22\23\24\25\26"
+                                  "\27\30\31\32\33\34\35\36\37";
+    static const char named[] = "\"\\\b\f\n\r\t", names[] = "\"\\bfnrt";
+    buffer_add_bytes(out, "\"", 1);
+    for (;; text++) {
+        size_t plain = strcspn(text, escaped);
+        buffer_add_bytes(out, text, plain);
+        text += plain;
+        if (!*text)
+            break;
+        const char *name = strchr(named, *text);
+        if (name)
+            buffer_add_bytes(out, (char[]){'\\', names[name - named]}, 2);
+        else
+            buffer_add(out, "\\u%04X", (unsigned)*text);
+    }
+    buffer_add_bytes(out, "\"", 1);
+}
+
+static void add_canonical(struct buffer *out, const json_t *value);
+
+static void add_canonical_object(struct buffer *out, const json_t *object)
+{
+    strings keys = {0};
+    const char *key;
+    const json_t *member;
+    json_object_foreach ((json_t *)object, key, member)
+        PUSH(out->arena, keys, key);
+    strings_sort(&keys);
+    buffer_add_bytes(out, "{", 1);
+    for (size_t i = 0; i < keys.count; i++) {
+        buffer_add_bytes(out, ",", i > 0);
+        add_canonical_text(out, keys.items[i]);
+        buffer_add_bytes(out, ":", 1);
+        add_canonical(out, json_object_get(object, keys.items[i]));
+    }
+    buffer_add_bytes(out, "}", 1);
+}
+
+static void add_canonical(struct buffer *out, const json_t *value)
+{
+    if (json_is_string(value)) {
+        add_canonical_text(out, json_string_value(value));
+    } else if (json_is_object(value)) {
+        add_canonical_object(out, value);
+    } else if (json_is_array(value)) {
+        buffer_add_bytes(out, "[", 1);
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            buffer_add_bytes(out, ",", i > 0);
+            add_canonical(out, json_array_get(value, i));
+        }
+        buffer_add_bytes(out, "]", 1);
+    } else {
+        const char *scalar = json_is_boolean(value) ? (json_is_true(value) ? "true" : "false")
+                                                    : dump(out->arena, value, JSON_ENCODE_ANY);
+        buffer_add_bytes(out, scalar, strlen(scalar));
+    }
+}
+
 const char *json_canonical(struct arena *arena, const json_t *value)
 {
-    return dump(arena, value, JSON_COMPACT | JSON_ENCODE_ANY);
+    AUTO_ARENA struct arena *scratch = arena_new();
+    struct buffer out = {.arena = scratch};
+    add_canonical(&out, value);
+    return text_slice(arena, out.data, out.length);
 }
 
 bool json_write(const char *path, const json_t *value, struct error *error)
@@ -73,8 +140,24 @@ static size_t character_length(const char *text)
     return 0;
 }
 
+// This takes eight bytes at a time, and so spares most texts jansson's slower check for UTF-8.
+static bool is_ascii(const char *text, size_t length)
+{
+    uint64_t bits = 0, word;
+    for (; length >= sizeof word; length -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        bits |= word;
+    }
+    while (length)
+        bits |= (unsigned char)text[--length];
+    return !(bits & 0x8080808080808080);
+}
+
 json_t *json_any_text(const char *text)
 {
+    size_t size = text ? strlen(text) : 0;
+    if (text && is_ascii(text, size))
+        return json_stringn_nocheck(text, size);
     json_t *value = json_string(text);
     if (value || !text)
         return value;
@@ -93,6 +176,10 @@ json_t *json_any_text(const char *text)
 
 static void set_member(json_t *object, const char *key, json_t *value)
 {
+    if (json_object_set(object, key, value) == 0) { // fails if the key is not UTF-8
+        json_decref(value);
+        return;
+    }
     json_auto_t *name = json_any_text(key);
     json_object_set_new(object, json_string_value(name), value);
 }

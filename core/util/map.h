@@ -8,5 +8,6 @@ struct map {
     size_t count, capacity;
 };
 
-void *map_get(const struct map *map, const char *key); // NULL when absent
+struct map map_with_room(struct arena *arena, size_t count); // holds this many without growing
+void *map_get(const struct map *map, const char *key);       // NULL when absent
 void map_put(struct arena *arena, struct map *map, const char *key, const void *value);

@@ -10,7 +10,7 @@ char *path_join(struct arena *arena, const char *folder, const char *name)
 {
     if (name[0] == '/')
         return text_copy(arena, name);
-    return text_format(arena, "%s%s%s", folder, !*name || text_ends(folder, "/") ? "" : "/", name);
+    return TEXT_CONCAT(arena, folder, !*name || text_ends(folder, "/") ? "" : "/", name);
 }
 
 char *path_parent(struct arena *arena, const char *path)

@@ -1,5 +1,7 @@
 #include "util/text.h"
 
+#include "util/map.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +30,22 @@ char *text_format(struct arena *arena, const char *format, ...)
     char *text = text_vformat(arena, format, values);
     va_end(values);
     return text;
+}
+
+char *text_concat_until_null(struct arena *arena, ...)
+{
+    va_list values;
+    size_t size = 1;
+    va_start(values, arena);
+    for (const char *text; (text = va_arg(values, const char *));)
+        size += strlen(text);
+    va_end(values);
+    char *joined = arena_alloc(arena, size), *end = joined;
+    va_start(values, arena);
+    for (const char *text; (text = va_arg(values, const char *));)
+        end = stpcpy(end, text);
+    va_end(values);
+    return joined;
 }
 
 char *text_trim(struct arena *arena, const char *text)
@@ -116,6 +134,19 @@ void strings_add_once(struct arena *arena, strings *list, const char *text)
 {
     if (!strings_have(*list, text))
         PUSH(arena, *list, text);
+}
+
+void strings_drop_repeats(strings *list)
+{
+    AUTO_ARENA struct arena *scratch = arena_new();
+    struct map seen = map_with_room(scratch, list->count);
+    size_t kept = 0;
+    FOR_EACH (item, *list) {
+        map_put(scratch, &seen, *item, *item);
+        if (seen.count > kept)
+            list->items[kept++] = *item;
+    }
+    list->count = kept;
 }
 
 void strings_add_all(struct arena *arena, strings *list, strings more)

@@ -10,6 +10,9 @@ char *text_copy(struct arena *arena, const char *text); // NULL stays NULL
 char *text_slice(struct arena *arena, const char *text, size_t length);
 char *text_format(struct arena *arena, const char *format, ...) PRINTF(2);
 char *text_vformat(struct arena *arena, const char *format, va_list values);
+// Joins its arguments. In an inner loop, this is several times faster than text_format.
+#define TEXT_CONCAT(arena, ...) text_concat_until_null(arena, __VA_ARGS__, NULL)
+char *text_concat_until_null(struct arena *arena, ...) __attribute__((sentinel));
 char *text_trim(struct arena *arena, const char *text);
 char *text_replace(struct arena *arena, const char *text, const char *old, const char *with);
 // The text as one word for a POSIX shell, quoted only if it has to be.
@@ -29,6 +32,8 @@ char *strings_join(struct arena *arena, strings list, const char *separator);
 const char *strings_shell_line(struct arena *arena, strings words);
 bool strings_have(strings list, const char *text);
 void strings_add_once(struct arena *arena, strings *list, const char *text);
+// Keeps the first of equal items. For a long list, use this in place of strings_add_once.
+void strings_drop_repeats(strings *list);
 void strings_add_all(struct arena *arena, strings *list, strings more);
 void strings_sort(strings *list);
 // Appends each argument: STRINGS_ADD(arena, &argv, "--bind", from, to).

@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -41,10 +42,25 @@ static void formats_mean_what_they_do_in_jansson(void **state)
     assert_true(json_equal(ours, theirs));
 }
 
+static void canonical_text_is_what_jansson_writes(void **state)
+{
+    (void)state;
+    AUTO_ARENA struct arena *arena = arena_new();
+    char ascii[128] = {0};
+    for (int i = 1; i < 128; i++)
+        ascii[i - 1] = (char)i;
+    json_auto_t *value = json_pack("{s[sbbnif{}[]] ss ss ss ss}", "z", "", 1, 0, -7, 0.5, ascii,
+                                   ascii, "é", "€", "p10", "a", "p1", "b");
+    char *theirs = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
+    assert_string_equal(json_canonical(arena, value), theirs);
+    free(theirs);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(only_stray_bytes_are_escaped),
                                        cmocka_unit_test(no_member_is_lost),
+                                       cmocka_unit_test(canonical_text_is_what_jansson_writes),
                                        cmocka_unit_test(formats_mean_what_they_do_in_jansson)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
