@@ -42,9 +42,9 @@ struct row {
     strings request; // the options that make `hpcbuild rpm` build just this cell
     const char *out; // the --out that goes with them, or NULL
     const char *repository;
-    const char *distro_sync; // the command for nodes that cannot just upgrade; NULL if all can
-    cell_refs together;      // every cell of the matrix that publishes to that repository
-    const char *base_repository; // that of the variant's base, or NULL
+    const char *distro_sync;      // the command for nodes that cannot just upgrade; NULL if all can
+    cell_refs together;           // every cell of the matrix that publishes to that repository
+    const char *base_repository;  // that of the variant's base, or NULL
     const struct cell *base_cell; // the matrix's plain cell of that base, or NULL
     matrix_builds builds;
     double seconds;

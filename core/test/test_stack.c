@@ -142,7 +142,8 @@ static bool plan_tests(struct test_run *run, const struct graph *graph, node_lis
 {
     FOR_EACH (original, selected) {
         struct node *node = installed_copy_of(run, *original);
-        if (node && !node->external && !plan_tests_of(run, node, is_asked_for(graph, *original, only)))
+        if (node && !node->external &&
+            !plan_tests_of(run, node, is_asked_for(graph, *original, only)))
             return false;
     }
     if (!run->known_names.count)
@@ -266,12 +267,13 @@ static void add_with_run_time_needs(struct arena *arena, node_list *nodes, struc
 
 // `rpm --only` does not publish a tool that is needed only for building, so a test must not ask for
 // it.
-static node_list nodes_to_require(struct arena *arena, const struct graph *graph, node_list selected, strings only)
+static node_list nodes_to_require(struct arena *arena, const struct graph *graph,
+                                  node_list selected, strings only)
 {
     node_list required = {0};
     FOR_EACH (node, selected)
         if ((*node)->in_base ? is_asked_for(graph, *node, only)
- : !only.count || strings_have(only, (*node)->id))
+                             : !only.count || strings_have(only, (*node)->id))
             add_with_run_time_needs(arena, &required, *node);
     return required;
 }
