@@ -114,13 +114,17 @@ static void expire_in(const struct plan *plan, const char *folder, const struct 
     double limit = (double)time(NULL) - KEPT_TREE_DAYS * 86400.0;
     strings names = folder_names(arena, folder);
     FOR_EACH (name, names) {
-        const char *tree = path_join(arena, folder, *name);
+        const char *path = path_join(arena, folder, *name);
         const char *dash = strrchr(*name, '-');
-        bool is_tree = **name != '.' && dash && strlen(dash + 1) == TREE_HASH_DIGITS &&
+        bool is_ours = dash && strlen(dash + 1) == TREE_HASH_DIGITS &&
                        strspn(dash + 1, "0123456789abcdef") == TREE_HASH_DIGITS;
         struct stat status;
-        if (is_tree && lstat(tree, &status) == 0 && (double)status.st_mtime < limit)
-            kept_tree_remove_if_free(plan, tree, progress);
+        if (!is_ours || lstat(path, &status) != 0 || (double)status.st_mtime >= limit)
+            continue;
+        if (**name != '.')
+            kept_tree_remove_if_free(plan, path, progress);
+        else if (!gc_is_record_of_a_tree(arena, folder, *name))
+            tree_discard(path); // the record of a tree that someone has deleted
     }
 }
 

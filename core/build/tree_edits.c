@@ -187,6 +187,7 @@ static bool find_edits(struct arena *arena, const struct map *stamps, struct tre
                        struct error *error)
 {
     tree_entries originals = {0}, files = {0};
+    edits->strip = 1;
     if (!list_files(arena, edits->before, &originals, error) ||
         !list_files(arena, edits->after, &files, error))
         return false;
@@ -227,15 +228,23 @@ static const char *git_mode(const char *path)
     return stat(path, &status) == 0 && (status.st_mode & S_IXUSR) ? "100755" : "100644";
 }
 
-// Only git's header lines can carry an execute bit, or create an empty file. GNU patch reads them.
-static const char *git_header(struct arena *arena, const struct edit *edit, const char *before,
-                              const char *after)
+// Puts as many folders before the path as `patch` will strip.
+static const char *name_in_patch(struct arena *arena, const char *side, const char *path, int strip)
 {
-    const char *format = strchr(edit->path, ' ') ? "\"@\"" : "@";
-    const char *old = text_replace(arena, format, "@", path_join(arena, "a", edit->path));
-    const char *new = text_replace(arena, format, "@", path_join(arena, "b", edit->path));
+    for (; strip > 0; strip--)
+        path = path_join(arena, side, path);
+    return path;
+}
+
+// Only git's header lines can carry an execute bit, or create an empty file. GNU patch reads them.
+static const char *git_header(struct arena *arena, const struct edit *edit, int strip,
+                              const char *before, const char *after)
+{
+    const char *quote = strchr(edit->path, ' ') ? "\"" : "";
+    const char *old = name_in_patch(arena, "a", edit->path, strip);
+    const char *new = name_in_patch(arena, "b", edit->path, strip);
     struct buffer header = {.arena = arena};
-    buffer_add(&header, "diff --git %s %s\n", old, new);
+    buffer_add(&header, "diff --git %s%s%s %s%s%s\n", quote, old, quote, quote, new, quote);
     if (edit->kind == EDIT_REMOVED)
         buffer_add(&header, "deleted file mode %s\n", git_mode(before));
     else if (edit->kind != EDIT_CHANGED)
@@ -246,9 +255,10 @@ static const char *git_header(struct arena *arena, const struct edit *edit, cons
 }
 
 // patch takes a name with spaces only if a tab follows it.
-static const char *label(struct arena *arena, const char *side, const char *path)
+static const char *label(struct arena *arena, const char *side, const char *path, int strip)
 {
-    return text_format(arena, "%s/%s%s", side, path, strchr(path, ' ') ? "\t" : "");
+    return text_format(arena, "%s%s", name_in_patch(arena, side, path, strip),
+                       strchr(path, ' ') ? "\t" : "");
 }
 
 const char *tree_edits_diff(struct arena *arena, const struct tree_edits *edits,
@@ -260,14 +270,16 @@ const char *tree_edits_diff(struct arena *arena, const struct tree_edits *edits,
     const char *after = has_file ? path_join(arena, edits->after, edit->path) : "/dev/null";
     struct process diff = {0};
     STRINGS_ADD(arena, &diff.arguments, "diff", "--unified", "--text", "--show-c-function",
-                "--label", had_file ? label(arena, "a", edit->path) : before, "--label",
-                has_file ? label(arena, "b", edit->path) : after, before, after);
+                "--label", had_file ? label(arena, "a", edit->path, edits->strip) : before,
+                "--label", has_file ? label(arena, "b", edit->path, edits->strip) : after, before,
+                after);
     PUSH(arena, diff.environment, "LC_ALL=C");
     struct process_result result;
     if (!process_run(arena, &diff, &result, error))
         return NULL;
     if (result.status <= 1)
-        return text_format(arena, "%s%s", git_header(arena, edit, before, after), result.output);
+        return text_format(arena, "%s%s", git_header(arena, edit, edits->strip, before, after),
+                           result.output);
     error_set(error, ERROR_FAILED, "cannot compare %s: %s", edit->path,
               text_trim(arena, result.errors));
     return NULL;

@@ -24,6 +24,7 @@ typedef VECTOR(struct edit) edit_list;
 struct tree_edits {
     const char *before, *after; // the two source folders
     edit_list list;
+    int strip; // the -p that their patch is for; 1 unless the caller changes it
 };
 
 // Lists the files that the source folder has now as the source's own.
@@ -40,6 +41,6 @@ bool tree_edits_find(struct arena *arena, const struct tree_record *record,
 // The differences from another source folder, in which nothing has been built.
 bool tree_edits_compare(struct arena *arena, const struct tree_record *record, const char *before,
                         struct tree_edits *edits, struct error *error);
-// The edit as part of a patch for `patch -p1`. NULL on failure.
+// The edit as part of a patch. NULL on failure.
 const char *tree_edits_diff(struct arena *arena, const struct tree_edits *edits,
                             const struct edit *edit, struct error *error);

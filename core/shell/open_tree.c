@@ -30,6 +30,9 @@ bool open_tree_source_differs(const struct open_tree *tree)
                    record->patches.count != build->patches.count;
     for (size_t i = 0; !differs && i < build->patches.count; i++)
         differs = !text_equal(record->patches.items[i], build->patches.items[i]->digest);
+    for (size_t i = 0; !differs && i < record->done.count && i < source_step_count(build); i++)
+        differs = !text_equal(record->done.items[i],
+                              step_hash(tree->context.arena, &build->steps.items[i]));
     return differs;
 }
 
@@ -87,7 +90,10 @@ static bool restore_result(const struct open_tree *tree, struct error *error)
         return false;
     if (gc_keep(tree->plan->home, tree->record.entry))
         return open_tree_restore_destdir(tree, stored, error);
-    return build_tree_empty_destdir(arena, tree->plan, tree->record.tree, error);
+    // With this folder in place, a `make install` in the shell shows at $PREFIX at once.
+    const char *prefix = text_format(arena, "%s%s", destdir, tree->build->node->layout.prefix);
+    return folder_create(prefix, error) &&
+           (!tree->plan->isolated || sandbox_lend(tree->plan->root, destdir, error));
 }
 
 static const char *describe(const struct open_tree *tree, bool kept)

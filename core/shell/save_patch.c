@@ -127,11 +127,8 @@ static bool update_tree(const struct saving *saving, struct error *error)
     const struct build *old = saving->tree->build, *new = &saving->build;
     struct tree_record next = tree_record_new(arena, record->tree, new);
     // A tree that lacks other changes to the source must still refuse a retry.
-    if (open_tree_source_differs(saving->tree)) {
-        next.source = record->source;
-        next.patches = record->patches;
-        PUSH(arena, next.patches, "outdated");
-    }
+    if (open_tree_source_differs(saving->tree))
+        next.source = "outdated";
     size_t old_count = source_step_count(old), new_count = source_step_count(new);
     for (size_t i = 0; i < new_count; i++)
         PUSH(arena, next.done, step_hash(arena, &new->steps.items[i]));
@@ -204,7 +201,9 @@ static bool replace_patch(struct saving *saving, const char *path, struct saved_
                          error->text);
     }
     saved->path = path;
-    return tree_remove(record->folder, error) && tree_remove(record->tree, error);
+    saved->backup = text_format(arena, "%s.orig", path);
+    return file_write(saved->backup, old, error) && tree_remove(record->folder, error) &&
+           tree_remove(record->tree, error);
 }
 
 // A patch that only has the hunks which applied would lose the others in silence.
@@ -254,11 +253,16 @@ static bool find_edits(const struct saving *saving, const struct planned_patch *
     if (!failed)
         return tree_edits_find(saving->arena, &tree->record, edits, error);
     struct tree_record before;
-    return check_replaceable(saving, failed->path, error) &&
-           prepare_source(tree, tree->plan, tree->build, tree->record.done.count, &before, error) &&
-           tree_edits_compare(saving->arena, &tree->record,
-                              path_join(saving->arena, before.tree, "source"), edits, error) &&
-           check_rejects(saving, edits, error);
+    bool found =
+        check_replaceable(saving, failed->path, error) &&
+        prepare_source(tree, tree->plan, tree->build, tree->record.done.count, &before, error) &&
+        tree_edits_compare(saving->arena, &tree->record,
+                           path_join(saving->arena, before.tree, "source"), edits, error) &&
+        check_rejects(saving, edits, error);
+    FOR_EACH (patch, tree->build->node->recipe->patches)
+        if (text_equal(patch->path, failed->path))
+            edits->strip = patch->strip;
+    return found;
 }
 
 bool save_patch(const struct stack *stack, struct open_tree *tree,

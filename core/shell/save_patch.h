@@ -12,6 +12,7 @@ struct patch_request {
 struct saved_patch {
     const char *path;
     const char *declared_in; // the Lua file that was changed; NULL if a failed patch was replaced
+    const char *backup;      // the old text of a replaced patch; else NULL
     strings files;
     const char *left_out; // the files that a person may have meant too, or NULL
 };

@@ -31,7 +31,7 @@ const char *gc_record_of_tree(struct arena *arena, const char *tree)
     return text_format(arena, "%s/" RECORD_START "%s", path_parent(arena, tree), path_name(tree));
 }
 
-static bool is_record_of_a_tree(struct arena *arena, const char *folder, const char *name)
+bool gc_is_record_of_a_tree(struct arena *arena, const char *folder, const char *name)
 {
     return text_starts(name, RECORD_START) &&
            path_exists(path_join(arena, folder, name + strlen(RECORD_START)));
@@ -107,7 +107,7 @@ static item_list list_items(struct arena *arena, const char *home, bool download
         strings names = folder_names(arena, *folder);
         FOR_EACH (name, names) {
             bool leftover = text_starts(*name, ".draft-") || text_equal(below, "partial");
-            if (is_ours(arena, below, *name) && !is_record_of_a_tree(arena, *folder, *name) &&
+            if (is_ours(arena, below, *name) && !gc_is_record_of_a_tree(arena, *folder, *name) &&
                 (leftover || downloads || !text_equal(below, "downloads")))
                 add_item(arena, path_join(arena, *folder, *name), leftover, &items);
         }

@@ -16,6 +16,8 @@ struct gc_run {
 
 // The folder beside a build tree that holds the tree's record. gc removes the two together.
 const char *gc_record_of_tree(struct arena *arena, const char *tree);
+// Whether this name in the folder is such a record, and its tree still exists.
+bool gc_is_record_of_a_tree(struct arena *arena, const char *folder, const char *name);
 
 // Always removes what interrupted runs left behind. Then removes the least recently used items,
 // until the limits are met.

@@ -53,6 +53,15 @@ class CiFiles(MatrixCase):
                          "".join(uploads).split())
         self.assert_built_once_as_locally()
 
+    def test_a_failed_build_job_leaves_its_whole_log_among_its_artifacts(self):
+        self.edit("recipes/base.lua", "$CC", "echo early-$((1 + 1)); seq 300; false; $CC")
+        job = self.pipeline("gitlab")["build-1-base"]
+        self.command("bash", "-ec", "\n".join(job["script"]), code=1,
+                     env={"PATH": "%s:%s" % (HPCBUILD.parent, os.environ["PATH"])})
+        self.assertEqual(job["artifacts"]["when"], "always")
+        log, = (self.project / job["artifacts"]["paths"][0]).iterdir()
+        self.assertHas(log.read_text(), "early-2\n1\n2\n")
+
     def test_gitlabs_jobs_build_once_what_a_local_run_builds(self):
         jobs = self.pipeline("gitlab")
         del jobs["workflow"]

@@ -66,8 +66,8 @@ class Causes(BuildCase):
         return self.hpcbuild("build", "app", code=1).err
 
     def test_a_file_outside_the_prefix_is_named(self):
-        self.assertHas(self.failure(INSTALL + 'install -D README "$DESTDIR/etc/app.conf"'),
-                       "/etc/app.conf", "outside its prefix")
+        self.assertHas(self.failure(INSTALL + 'install -D README "$DESTDIR/srv/app.conf"'),
+                       "/srv/app.conf", "outside its prefix")
 
     def test_an_empty_install_is_refused(self):
         self.assertHas(self.failure("true"), "installed no file", "DESTDIR")

@@ -44,6 +44,35 @@ class Rebuild(BuildCase):
             self.edit("recipes/net.lua", old, new)
             self.assertEqual(self.again(), [], new)
 
+    def test_no_packaging_or_checking_word_changes_a_build_key(self):
+        self.edit("recipes/net.lua", "-- here", """
+            description "Longer"  homepage "https://example.org"
+            subpackage "doc" { summary = "Docs", files = "share/*", recommended = true }
+            account "net" { home = "/var/lib/net" }
+            folder "/var/lib/net" { owner = "net", mode = "0700" }
+            config_file "/etc/net.conf" { from = "share/README" }
+            service "net.service"
+            expose "share/README" { into = "/usr/share/net" }
+            requires_rpm "bash"
+            modulefile { set = "NET={prefix}", family = "net" }
+            driver "libcard.so.1"
+            plugins "lib/*.so" { hosts = "bin/net" }
+            waive "missing-library" { names = "libgone.so.1", because = "it is optional" }
+            smoke_test "true"
+            test "runs" { run = "true" }
+            advisory "NET-1" { severity = "low", about = "A fault" }
+            upgrade { from = ">=0.9", because = "its state changed" }
+            conflicts "base 9" { because = "it is too new" }
+            network_settings { file = "share/README" }
+        """)
+        self.edit("recipes/net.lua", '"MIT"', '"BSD-3-Clause"')
+        self.site("app", "tool", words="""
+            package "net" { name = "network", release_min = 7, epoch = 2, provides = "net-ohpc",
+                            obsoletes = "net-ohpc", uid = 450, restart = true }
+            accept "NET-1" { because = "it is harmless" }
+        """)
+        self.assertEqual(self.again(), [])
+
     def test_the_projects_folder_and_the_users_variables_rebuild_nothing(self):
         moved = self.top / "moved here"
         shutil.copytree(str(self.project), str(moved))

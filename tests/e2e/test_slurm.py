@@ -79,6 +79,17 @@ class Slurm(MatrixCase):
         self.assertHas(self.finish(run, 1), "the jobs are cancelled")
         self.wait_until(lambda: not self.slurm("squeue", "-h"), "the queue is empty")
 
+    def test_a_jobs_failed_tree_outlives_the_nodes_scratch_folder(self):
+        self.edit("recipes/base.lua", "$CC", "echo in-the-job >left; echo noise-$((1 + 1)); seq 50; false; $CC")
+        result = self.command(*self.inside, HPCBUILD, "build", "base", "--executor", "slurm", "--partition", "build",
+                              "--scratch", self.scratch, "--json", "--verbose", code=1)
+        failure, = result.json["failures"]
+        self.assertEqual((failure["package"], failure["phase"]), ("base", "build"))
+        self.assertHas(result.err, "| noise-2")
+        self.assertEqual(result.json["error"].count("shell:"), 1)
+        shutil.rmtree(str(self.scratch))
+        self.assertEqual(self.command("sh", "-c", failure["shell"] + " -- cat left").out, "in-the-job\n")
+
     def wrap(self, program, script):
         """Puts a site's wrapper before the real program, which is "$real" in the script."""
         self.write(self.top / "bin" / program, "#!/bin/sh\nreal=%s\n%s\n" % (shutil.which(program), script))

@@ -46,6 +46,9 @@ static bool save(struct invocation *call, const struct stack *stack, struct open
     if (call->options.json)
         return true;
     printf("%s changes %s\n", saved.path, strings_join(call->arena, saved.files, ", "));
+    if (saved.backup)
+        printf("Its old text is in %s. Other releases that use the patch may need that\n",
+               saved.backup);
     if (saved.declared_in)
         printf("%s now applies it to %s %s\n", saved.declared_in, tree->context.subject,
                tree->build->node->version);
