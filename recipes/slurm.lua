@@ -6,7 +6,7 @@ homepage "https://slurm.schedmd.com"
 
 feature "pmix" {
   about = "srun --mpi=pmix", default = true,
-  on = "--with-pmix={pmix.prefix}", off = "--without-pmix", proof = "lib/slurm/mpi_pmix_v*.so",
+  on = "--with-pmix={pmix.prefixes}", off = "--without-pmix", proof = "lib/slurm/mpi_pmix_v*.so",
 }
 feature "ucx" {
   about = "the pmix plugin's own traffic through UCX (PMIxDirectConnUCX)",
@@ -110,10 +110,11 @@ depends "pmix >=2 <7" {
   because = "it has plugins for pmix 2 to 6 only", see = "CHANGELOG/slurm-25.05.md",
 }
 
--- The pmix plugin opens its libraries by name. That is the bare name up to 23.02, and then the soname.
-local plugin = "lib/slurm/mpi_pmix_v*.so"
-depends "pmix" { when = "<23.11 +pmix", kind = "dlopen", opens = "libpmix.so", from = plugin }
-depends "pmix" { when = ">=23.11 +pmix", kind = "dlopen", opens = "libpmix.so.2", from = plugin }
+-- There is a plugin for each major of pmix, which opens its libpmix by the full path, and ucx by name. The name is the
+-- bare one up to 23.02, and then the soname.
+local plugin, libpmix = "lib/slurm/mpi_pmix_v*.so", "{pmix.lib}/libpmix.so"
+depends "pmix" { when = "<23.11 +pmix", kind = "dlopen", each = true, opens = libpmix, from = plugin }
+depends "pmix" { when = ">=23.11 +pmix", kind = "dlopen", each = true, opens = libpmix .. ".2", from = plugin }
 depends "ucx" { when = "<23.11 +ucx", kind = "dlopen", opens = "libucp.so", from = plugin }
 depends "ucx" { when = ">=23.11 +ucx", kind = "dlopen", opens = "libucp.so.0", from = plugin }
 depends "slurm +pmix" { when = "+ucx", because = "only the pmix plugin uses ucx", see = mpi_guide }
@@ -320,8 +321,12 @@ waive "missing-symbol" {
 smoke_test [[ "$PREFIX/sbin/slurmd" -V | grep -q '^slurm [0-9]' ]]
 -- configure can settle on another pmix than the one it was given.
 smoke_test [[
-  major=$(sed -n 's/^#define PMIX_VERSION_MAJOR *\([0-9]*\).*/\1/p' {pmix.include}/pmix_version.h)
-  test "$(cd "{lib}/slurm" && echo mpi_pmix_v*.so)" = "mpi_pmix_v$major.so"
+  prefixes=$(echo "{pmix.prefixes}" | tr : ' ')
+  for pmix in $prefixes; do
+    major=$(sed -n 's/^#define PMIX_VERSION_MAJOR *\([0-9]*\).*/\1/p' "$pmix/include/pmix_version.h")
+    grep -qF "$pmix/lib" "{lib}/slurm/mpi_pmix_v$major.so"
+  done
+  test "$(echo {lib}/slurm/mpi_pmix_v*.so | wc -w)" = "$(echo "$prefixes" | wc -w)"
 ]] { when = "+pmix" }
 -- configure only warns if it cannot use readline.
 smoke_test [[ grep -q 'libreadline[.]so' "$PREFIX/bin/scontrol" ]] { when = "+readline" }

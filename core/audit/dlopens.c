@@ -6,6 +6,7 @@
 struct opening {
     const struct audit_rule *rule;
     const struct node *dependency;
+    bool each;        // other files may be there to open other slots
     const char *name; // what is opened, with its placeholders filled in
 };
 
@@ -30,6 +31,9 @@ static void report_broken(struct installation *installation, struct report *repo
         loader_search(arena, installation->loader, file ? file->loaded : NULL, opening->name);
     const char *lib = dependency->layout.lib;
     bool exists = view_find(&installation->loader->view, path_join(arena, lib, opening->name));
+    const char *advice =
+        opening->each ? "give one file of `from` a RUNPATH with %s, or name that folder in `opens`"
+                      : "link with $LDFLAGS, so that %s is in the RUNPATH";
     report_add(
         report,
         (struct finding){
@@ -39,7 +43,7 @@ static void report_broken(struct installation *installation, struct report *repo
             text_format(arena, "dlopen(\"%s\") should reach %s %s (%s), but finds %s",
                         opening->name, dependency->id, dependency->version,
                         origin_text(arena, opening->rule->origin), found ? found : "nothing"),
-            exists ? text_format(arena, "link with $LDFLAGS, so that %s is in the RUNPATH", lib)
+            exists ? text_replace(arena, advice, "%s", lib)
                    : text_format(arena, "%s has no such file: correct `opens`", lib),
         });
 }
@@ -47,17 +51,20 @@ static void report_broken(struct installation *installation, struct report *repo
 static void check_pattern(struct installation *installation, struct report *report,
                           const struct opening *opening, const char *pattern)
 {
-    bool matched = false;
+    bool matched = false, opened = false;
     FOR_EACH (file, installation->files) {
         if (!file->loaded || !own_file_matches(file, (strings){.items = &pattern, .count = 1}))
             continue;
         matched = true;
         const char *path = path_opened(installation, opening, file);
+        opened = opened || path;
         if (path)
             loader_load(installation->arena, installation->loader, &file->closure, path);
-        else if (!installation_is_driver(installation, opening->name))
+        else if (!opening->each && !installation_is_driver(installation, opening->name))
             report_broken(installation, report, opening, file);
     }
+    if (matched && opening->each && !opened && !installation_is_driver(installation, opening->name))
+        report_broken(installation, report, opening, NULL);
     if (!matched)
         report_add(report, (struct finding){
                                FINDING_BROKEN_DLOPEN,
@@ -85,11 +92,12 @@ static void check_anywhere(struct installation *installation, struct report *rep
 bool check_dlopens(struct installation *installation, struct report *report, struct error *error)
 {
     FOR_EACH (rule, installation->rules->of[RULE_DLOPEN]) {
-        const char *name = placeholders_expand(installation->arena, installation->node, rule->text,
-                                               rule->origin, error);
+        const struct node *dependency = graph_find(installation->plan->graph, rule->name);
+        const char *name = placeholders_expand_for(installation->arena, installation->node,
+                                                   dependency, rule->text, rule->origin, error);
         if (!name)
             return false;
-        struct opening opening = {rule, graph_find(installation->plan->graph, rule->name), name};
+        struct opening opening = {rule, dependency, rule->on, name};
         FOR_EACH (pattern, rule->files)
             check_pattern(installation, report, &opening, *pattern);
         if (!rule->files.count)

@@ -57,6 +57,7 @@ static void add_edges(struct arena *arena, const struct node *node, struct audit
             if ((*depends)->kind == EDGE_DLOPEN && (*depends)->opens)
                 PUSH(arena, rules->of[RULE_DLOPEN],
                      {.name = edge->node->id,
+                      .on = edge->each,
                       .text = (*depends)->opens,
                       .files = (*depends)->from,
                       .origin = (*depends)->origin});

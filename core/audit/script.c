@@ -26,7 +26,7 @@ static bool run_installed(const struct installation *installation, strings comma
                               .output_tail = output_tail,
                               .merged_usr = installation->merged_usr,
                               .mounts = build_installed_mounts(arena, installation->build)};
-    node_list libraries = with_own(arena, node, node_libraries(arena, node));
+    node_list libraries = with_own(arena, node, node_process(arena, node));
     node_list programs = with_own(arena, node, node_closure(arena, node));
     return environment_make(arena, installation->plan->graph->request, node, libraries, programs,
                             &sandbox.environment, error) &&

@@ -23,6 +23,9 @@ static json_t *node_json(struct arena *arena, const struct node *node)
         "depends", depends, "rpm_name",
         node->rpm_name && strchr(node->rpm_name, '{') ? NULL : node->rpm_name, "prefix",
         node->layout.prefix, "root", node->root, "flavour", json_strings(node->identity.flavour));
+    json_object_set_new(object, "slot", json_pack("s?", node->identity.slot));
+    json_object_set_new(object, "compiler", json_pack("s?", node->identity.compiler));
+    json_set_text(object, "variant", node->identity.variant);
     json_set_text(object, "range", unbound ? range_text(arena, node->range) : NULL);
     json_set_text(object, "build_against", node->built_against ? node->built_against->id : NULL);
     json_set_text(object, "advisory", node_release_warning(node));
@@ -51,6 +54,8 @@ static const char *kinds_text(struct arena *arena, const struct edge *edge)
     if (!edge_has_kind(edge, EDGE_LINK))
         FOR_EACH (rule, edge->rules)
             strings_add_once(arena, &kinds, edge_kind_name((*rule)->kind));
+    if (edge->each)
+        PUSH(arena, kinds, "each");
     return strings_join(arena, kinds, ", ");
 }
 

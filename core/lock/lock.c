@@ -133,6 +133,18 @@ static const char *package_text(const struct lock *lock, const char *name, const
     return text_copy(lock->arena, json_text(json_object_get(table(lock, "packages"), name), key));
 }
 
+static void prefer_slots(const struct lock *lock, const char *id, struct request *request)
+{
+    const json_t *entry = json_object_get(table(lock, "packages"), id);
+    const char *package;
+    json_t *value;
+    json_object_foreach (json_object_get(entry, "slots"), package, value) {
+        const char *slot = text_copy(lock->arena, json_string_value(value));
+        PUSH(lock->arena, request->locked_slots,
+             {id, text_copy(lock->arena, package), *slot ? slot : NULL});
+    }
+}
+
 void lock_prefer(const struct lock *lock, struct request *request)
 {
     strings names = {0};
@@ -145,6 +157,9 @@ void lock_prefer(const struct lock *lock, struct request *request)
     request->locked = (__typeof__(request->locked)){0};
     FOR_EACH (name, names)
         PUSH(lock->arena, request->locked, {*name, package_text(lock, *name, "version")});
+    request->locked_slots = (__typeof__(request->locked_slots)){0};
+    FOR_EACH (name, names)
+        prefer_slots(lock, *name, request);
     FOR_EACH (external, request->externals)
         if (!external->found_in && !external->version)
             external->version = package_text(lock, external->name, "external");
@@ -230,6 +245,36 @@ bool lock_source_is_stale(const struct lock *lock, const struct node *node)
     return true;
 }
 
+// The slot that the lock has for an edge, or NULL. "" stands for the node that has no slot.
+static const char *locked_slot(const struct lock *lock, const struct node *node,
+                               const struct edge *edge)
+{
+    const json_t *entry = json_object_get(table(lock, "packages"), node->id);
+    return json_text(json_object_get(entry, "slots"), edge->node->identity.package);
+}
+
+static const char *slot_of(const struct edge *edge)
+{
+    return edge->node->identity.slot ? edge->node->identity.slot : "";
+}
+
+// Whether the lock pins the edge's slot. An `each` edge has no choice to keep.
+static bool is_slot_pinned(const struct node *node, const struct edge *edge)
+{
+    return edge->among_slots && !edge->each && !node->external && !node->in_base;
+}
+
+static void add_slot_changes(const struct lock *lock, const struct node *node,
+                             struct buffer *changes)
+{
+    FOR_EACH (edge, node->edges) {
+        const char *locked = locked_slot(lock, node, edge);
+        if (is_slot_pinned(node, edge) && locked && !text_equal(locked, slot_of(edge)))
+            buffer_add(changes, "  %s would take %s, and the lock has %s%s%s\n", node->id,
+                       edge->node->id, edge->node->identity.package, *locked ? ":" : "", locked);
+    }
+}
+
 bool lock_covers(const struct lock *lock, const struct graph *graph, struct error *error)
 {
     if (!lock->path)
@@ -254,6 +299,7 @@ bool lock_covers(const struct lock *lock, const struct graph *graph, struct erro
             buffer_add(&changes, "  %s %s is locked to the source %s, which %s no longer lists\n",
                        node->id, node->version, lock_source(lock, node),
                        origin_text(lock->arena, node->release->origin));
+        add_slot_changes(lock, node, &changes);
     }
     add_compiler_changes(lock, graph, &changes);
     return !changes.length ||
@@ -276,6 +322,11 @@ static void record_node(struct lock *lock, const struct node *node)
     FOR_EACH (feature, node->features)
         json_object_set_new(json_section(entry, "features"), feature->name,
                             json_boolean(feature->on));
+    json_object_del(entry, "slots");
+    FOR_EACH (edge, node->edges)
+        if (is_slot_pinned(node, edge))
+            json_set_text(json_section(entry, "slots"), edge->node->identity.package,
+                          slot_of(edge));
 }
 
 void lock_record_graph(struct lock *lock, const struct graph *graph)

@@ -80,13 +80,17 @@ static void add_rule(struct arena *arena, const struct rule *rule, version_range
 static void add_conflicts(struct arena *arena, const struct node *node, const struct node *other,
                           bound_list *bounds)
 {
+    // A rule that names its own package is about its own node, and not about another slot.
+    if (text_equal(node->identity.package, other->identity.package))
+        return;
     FOR_EACH (rule, node->recipe->conflicts)
         if (identity_matches(&other->identity, &rule->spec) && node_matches(node, &rule->when) &&
             spec_fits_features(&rule->spec, other->features))
             add_rule(arena, rule, range_complement(arena, rule->spec.range), bounds);
     FOR_EACH (rule, other->recipe->conflicts)
         if (node_matches(node, &rule->spec) && spec_fits_features(&rule->when, other->features) &&
-            spec_fits_target(&rule->when, other->target))
+            spec_fits_target(&rule->when, other->target) &&
+            spec_compiler_fit(&rule->when, other->compiler) == COMPILER_FITS)
             add_rule(arena, rule, range_complement(arena, rule->when.range), bounds);
 }
 
@@ -128,7 +132,8 @@ bool edge_ranges_narrow(struct arena *arena, const struct graph *graph, struct r
         FOR_EACH (edge, (*node)->edges) {
             if (!edge->node->built_against || !edge_at_run_time(edge))
                 continue;
-            struct requested_spec requested = {.spec = spec_any(edge->node->id),
+            struct requested_spec requested = {.spec = identity_spec(&edge->node->identity),
+                                               .exact = true,
                                                .origin = request->build_against.items->origin};
             requested.spec.range = edge_range(arena, *node, edge);
             requested.spec.range_text = range_text(arena, requested.spec.range);

@@ -84,11 +84,17 @@ const char *node_recipe_path(struct arena *arena, const struct node *node, const
     return rest ? text_format(arena, "lib%s%s", *rest ? "/" : "", rest) : path;
 }
 
+static bool compiler_matches(const struct node *node, const struct spec *spec)
+{
+    return !spec->compiler_test ||
+           (!node->external && spec_compiler_fit(spec, node->compiler) == COMPILER_FITS);
+}
+
 bool node_matches(const struct node *node, const struct spec *spec)
 {
     return identity_matches(&node->identity, spec) && range_contains(spec->range, node->version) &&
            spec_fits_features(spec, node->features) && spec_fits_target(spec, node->target) &&
-           spec_compiler_fit(spec, node->compiler) == COMPILER_FITS;
+           compiler_matches(node, spec);
 }
 
 const struct node *node_as_compiled(const struct node *node)
@@ -147,6 +153,16 @@ node_list node_closure(struct arena *arena, const struct node *node)
 node_list node_libraries(struct arena *arena, const struct node *node)
 {
     return reach(arena, node, edge_is_library, edge_is_library);
+}
+
+static bool edge_stays_in_process(const struct edge *edge)
+{
+    return edge_is_library(edge) && !edge->each;
+}
+
+node_list node_process(struct arena *arena, const struct node *node)
+{
+    return reach(arena, node, edge_stays_in_process, edge_is_library);
 }
 
 strings node_drivers(struct arena *arena, const struct node *node)

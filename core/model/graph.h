@@ -8,7 +8,9 @@
 struct edge {
     struct node *node;                 // the dependency
     VECTOR(const struct rule *) rules; // each `depends` on it that applies, in the recipe's order
-    // One of the rules says `each`. The dependent then has such an edge to every slot that fits.
+    bool among_slots; // the package has slots, whether or not this edge ends at one
+    // The package has slots, and one of the rules says `each`. The dependent then has such an edge
+    // to every slot that fits.
     bool each;
 };
 
@@ -104,5 +106,8 @@ bool edge_at_run_time(const struct edge *edge); // true for any kind but "build"
 node_list node_closure(struct arena *arena, const struct node *node);
 // The nodes that it may link to or open: those reached along "link" and "dlopen" edges alone.
 node_list node_libraries(struct arena *arena, const struct node *node);
+// Those of its libraries that are in one process with it, and so in its compiler flags: all but the
+// ones that only its `each` edges reach.
+node_list node_process(struct arena *arena, const struct node *node);
 // The `driver` libraries of the node and of its closure.
 strings node_drivers(struct arena *arena, const struct node *node);

@@ -10,6 +10,7 @@ struct requested_spec {
     struct spec spec; // in `with` and `without`, only a name
     struct origin origin;
     bool pinned; // given with --pin
+    bool exact;  // a bare name means only the node that has no slot and no compiler
 };
 typedef VECTOR(struct requested_spec) requested_specs;
 
@@ -66,7 +67,14 @@ struct acceptance {
 };
 
 struct locked_version {
-    const char *name, *version;
+    const char *name, *version; // `name` is a node's id
+};
+
+// The slot that an edge took.
+struct locked_slot {
+    const char *from;    // the dependent's id
+    const char *package; // the dependency's name
+    const char *slot;    // NULL for the node that has no slot
 };
 
 // Where both give one, the command line's `externals`, `with` and `without` replace the variant's.
@@ -91,7 +99,8 @@ struct request {
     struct module_scheme modules;
     VECTOR(struct acceptance) accepted;
     VECTOR(struct locked_version) locked; // sorted by name
-    // Packages whose newest release is preferred to their locked version.
+    VECTOR(struct locked_slot) locked_slots;
+    // The names or ids of packages whose newest release is preferred to their locked version.
     strings updates;
 };
 

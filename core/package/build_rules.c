@@ -18,7 +18,7 @@ static strings opened_names(struct arena *arena, const struct graph *graph, cons
         FOR_EACH (edge, (*dependent)->edges)
             FOR_EACH (rule, edge->rules)
                 if (edge->node == node && (*rule)->opens)
-                    strings_add_once(arena, &names, (*rule)->opens);
+                    strings_add_once(arena, &names, path_name((*rule)->opens));
     strings_sort(&names);
     return names;
 }

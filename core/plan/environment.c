@@ -182,8 +182,7 @@ bool environment_for_build(struct arena *arena, const struct request *request,
                            strings *environment, struct error *error)
 {
     return make_variables(arena, request, node->compiler, node, hardening,
-                          node_libraries(arena, node), node_closure(arena, node), environment,
-                          error);
+                          node_process(arena, node), node_closure(arena, node), environment, error);
 }
 
 strings environment_for_trial(struct arena *arena, const struct request *request,

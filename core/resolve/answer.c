@@ -24,20 +24,19 @@ static struct node *node_of(struct arena *arena, const struct problem *problem,
 {
     size_t value = package->variable->value;
     struct node *node = NEW(arena, struct node);
-    node->identity =
-        (struct identity){.package = package->recipe->name, .variant = problem->request->variant};
+    node->identity = package->identity;
     node->id = identity_id(arena, &node->identity);
     node->recipe = package->recipe;
     node->version = text_copy(arena, package_version(package, value));
     node->root = package->present.asked;
     node->target = &problem->request->target;
-    node->compiler = request_compiler(problem->request, NULL);
+    node->compiler = package->compiler;
     if (package->external) {
         struct external *external = NEW(arena, struct external);
         *external = *package->external;
         node->external = external;
     } else {
-        node->release = &package->recipe->releases.items[value - NEWEST];
+        node->release = recipe_release(package->recipe, node->version);
     }
     if (package_is_unbound(package))
         node->range = range_that_would_do(arena, package);
@@ -60,11 +59,17 @@ static struct edge *edge_to(struct arena *arena, struct node *from, struct node 
 static void add_edges(struct arena *arena, const struct package_state *package, struct node **nodes)
 {
     for (size_t i = 0; i < package->recipe->depends.count; i++) {
-        const struct dependency *dependency = package->dependencies[i];
-        if (!dependency || dependency->to == package || !literal_holds(dependency->active))
-            continue;
-        struct edge *edge = edge_to(arena, nodes[package->index], nodes[dependency->to->index]);
-        PUSH(arena, edge->rules, dependency->rule);
+        const struct need *need = package->needs[i];
+        dependency_list dependencies = need ? need->dependencies : (dependency_list){0};
+        FOR_EACH (dependency, dependencies) {
+            const struct package_state *to = (*dependency)->to;
+            if (to == package || !literal_holds((*dependency)->active))
+                continue;
+            struct edge *edge = edge_to(arena, nodes[package->index], nodes[to->index]);
+            PUSH(arena, edge->rules, need->rule);
+            edge->among_slots = need->choice || to->identity.slot;
+            edge->each = edge->each || need->each;
+        }
     }
 }
 
@@ -121,13 +126,15 @@ static bool add_dependencies_first(struct arena *arena, struct node *root, struc
     return true;
 }
 
-// Returns the nodes by package index, or NULL on failure.
+// Returns the nodes by package index, or NULL on failure. The base's nodes are only pointed at;
+// they have their positions in the base's own graph, so the walk stops at them.
 static struct node **read_graph(struct arena *arena, const struct problem *problem,
                                 struct graph *graph, struct error *error)
 {
     struct node **nodes = NEW_ARRAY(problem->arena, struct node *, problem->packages.count);
     FOR_EACH (package, problem->packages) {
-        if ((*package)->variable->value == ABSENT)
+        nodes[(*package)->index] = (struct node *)(*package)->fixed;
+        if ((*package)->variable->value == ABSENT || (*package)->fixed)
             continue;
         nodes[(*package)->index] = node_of(arena, problem, *package);
         nodes[(*package)->index]->index = UNSEEN;
@@ -170,7 +177,7 @@ enum outcome answer_request(struct arena *arena, struct catalog *catalog,
     if (!nodes)
         return OUTCOME_BAD_INPUT;
     for (size_t i = 0; reasons && i < problem->packages.count; i++)
-        if (nodes[i])
+        if (nodes[i] && !problem->packages.items[i]->fixed)
             nodes[i]->why_not_newest =
                 why_not_newest(arena, problem, problem->packages.items[i], obstacles[i]);
     return OUTCOME_ANSWER;

@@ -2,43 +2,73 @@
 
 #include "model/version.h"
 
-static const struct requested_spec *older_spec_for(const struct request *request, const char *name)
+// The `build_against` that is about this node, or NULL. An id counts before a bare name.
+static const struct requested_spec *older_spec_for(const struct request *request,
+                                                   const struct identity *identity)
 {
+    const struct requested_spec *found = NULL;
     FOR_EACH (requested, request->build_against)
-        if (text_equal(requested->spec.name, name))
-            return requested;
-    return NULL;
+        if (identity_is_bound_by(identity, &requested->spec) &&
+            (!found || !spec_is_bare(&requested->spec)))
+            found = requested;
+    return found;
 }
 
 // Removes the ranges of the packages that `build_against` names, since those ranges are about the
-// shipped releases.
-static void remove_ranges(const struct request *request, requested_specs specs)
+// shipped releases. A spec that loses its range becomes one for each node that it was about.
+static requested_specs without_ranges(struct arena *arena, const struct graph *answer,
+                                      requested_specs specs, bool roots)
 {
+    requested_specs kept = {0};
     FOR_EACH (requested, specs) {
-        if (older_spec_for(request, requested->spec.name)) {
-            requested->spec.range = range_any();
-            requested->spec.range_text = "";
+        bool named = false;
+        FOR_EACH (older, answer->request->build_against)
+            named = named || text_equal(older->spec.name, requested->spec.name);
+        struct requested_spec loose = *requested;
+        loose.spec.range = range_any();
+        loose.spec.range_text = "";
+        if (!named || roots || requested->exact) {
+            PUSH(arena, kept, named ? loose : *requested);
+            continue;
+        }
+        loose.exact = true;
+        FOR_EACH (node, answer->nodes) {
+            loose.spec.slot = (*node)->identity.slot;
+            loose.spec.compiler = (*node)->identity.compiler;
+            if (identity_is_bound_by(&(*node)->identity, &requested->spec))
+                PUSH(arena, kept, loose);
         }
     }
+    return kept;
 }
 
 struct request build_against_request(struct arena *arena, const struct graph *answer)
 {
     struct request request = request_copy(arena, answer->request);
-    remove_ranges(&request, request.roots);
-    remove_ranges(&request, request.constraints);
+    request.roots = without_ranges(arena, answer, request.roots, true);
+    request.constraints = without_ranges(arena, answer, request.constraints, false);
+    request.locked_slots = (__typeof__(request.locked_slots)){0};
     request.locked.count = request.updates.count = 0;
     FOR_EACH (each, answer->nodes) {
         const struct node *node = *each;
-        const struct requested_spec *requested = older_spec_for(&request, node->id);
+        const struct requested_spec *requested = older_spec_for(&request, &node->identity);
+        FOR_EACH (edge, node->edges)
+            PUSH(arena, request.locked_slots,
+                 {node->id, edge->node->identity.package, edge->node->identity.slot});
         if (node->external)
             continue;
-        struct requested_spec pin = {.spec = spec_any(node->id),
+        struct requested_spec pin = {.spec = identity_spec(&node->identity),
+                                     .exact = true,
                                      .origin = request.build_against.items->origin};
         pin.spec.range_text = node->version;
         pin.spec.range =
             range_between(arena, node->version, version_series_end(arena, node->version));
-        PUSH(arena, request.constraints, requested ? *requested : pin);
+        if (requested) {
+            pin.spec.range = requested->spec.range;
+            pin.spec.range_text = requested->spec.range_text;
+            pin.origin = requested->origin;
+        }
+        PUSH(arena, request.constraints, pin);
         const char *preferred = node->version;
         FOR_EACH (locked, answer->request->locked)
             if (requested &&
@@ -88,7 +118,7 @@ bool build_against_merge(struct arena *arena, struct graph *graph, const struct 
     node_list nodes = {0};
     FOR_EACH (each, graph->nodes) {
         struct node *node = *each;
-        const struct requested_spec *requested = older_spec_for(graph->request, node->id);
+        const struct requested_spec *requested = older_spec_for(graph->request, &node->identity);
         const struct node *old = requested ? graph_find(older, node->id) : NULL;
         if (old && node->external)
             return origin_error(error, requested->origin,

@@ -45,12 +45,13 @@ static effect_list number_effects(const struct problem *problem, struct arena *a
 // that declares it, and the rest are the features that its `when` tests. NULL past the last.
 static const struct effect *premise(const struct dependency *dependency, size_t index)
 {
-    if (index > dependency->rule->when.features.count)
+    const struct need *need = dependency->need;
+    if (index > need->rule->when.features.count)
         return NULL;
     if (!index)
-        return &dependency->from->present;
-    const struct setting *tested = &dependency->rule->when.features.items[index - 1];
-    return &package_feature(dependency->from, tested->name)->turned[tested->on];
+        return &need->from->present;
+    const struct setting *tested = &need->rule->when.features.items[index - 1];
+    return &package_feature(need->from, tested->name)->turned[tested->on];
 }
 
 static void connect_causes(struct arena *arena, struct vertex *vertices, struct vertex *vertex)

@@ -48,17 +48,23 @@ bool package_is_unbound(const struct package_state *package)
 
 // Collects a range's bounds in an external's `versions`. split_at_bounds later replaces them with
 // one version for each span.
-static void note_bounds(struct problem *problem, const char *name, version_range range)
+static void note_own_bounds(struct arena *arena, struct package_state *package, version_range range)
 {
-    struct package_state *package = problem_package(problem, name);
-    if (!package || !package->external)
+    if (!package->external)
         return;
     FOR_EACH (interval, range) {
         if (interval->from)
-            PUSH(problem->arena, package->versions, interval->from);
+            PUSH(arena, package->versions, interval->from);
         if (interval->below)
-            PUSH(problem->arena, package->versions, interval->below);
+            PUSH(arena, package->versions, interval->below);
     }
+}
+
+static void note_bounds(struct problem *problem, const char *name, version_range range)
+{
+    package_list nodes = problem_nodes_of(problem, name);
+    FOR_EACH (package, nodes)
+        note_own_bounds(problem->arena, *package, range);
 }
 
 static void note_rule_bounds(struct problem *problem, const char *owner, rule_list rules)
@@ -77,6 +83,10 @@ static void note_all_bounds(struct problem *problem)
         note_bounds(problem, requested->spec.name, requested->spec.range);
     FOR_EACH (package, problem->packages) {
         const struct recipe *recipe = (*package)->recipe;
+        note_own_bounds(problem->arena, *package,
+                        identity_series(problem->arena, &(*package)->identity));
+        if ((*package)->fixed)
+            note_own_bounds(problem->arena, *package, (*package)->fixed->range);
         note_rule_bounds(problem, recipe->name, recipe->depends);
         note_rule_bounds(problem, recipe->name, recipe->conflicts);
         FOR_EACH (feature, recipe->features)
@@ -114,8 +124,23 @@ static void split_at_bounds(struct arena *arena, struct package_state *package)
     }
     PUSH(arena, package->spans, {NULL, below});
     package->versions.count = 0;
-    FOR_EACH (span, package->spans)
-        PUSH(arena, package->versions, version_in(arena, *span, package->external->version));
+    version_range series = identity_series(arena, &package->identity);
+    FOR_EACH (span, package->spans) {
+        const char *version = version_in(arena, *span, package->external->version);
+        if (!range_contains(series, version))
+            continue;
+        package->spans.items[package->versions.count] = *span;
+        PUSH(arena, package->versions, version);
+    }
+    package->spans.count = package->versions.count;
+}
+
+static void list_releases(struct arena *arena, struct package_state *package)
+{
+    version_range series = identity_series(arena, &package->identity);
+    FOR_EACH (release, package->recipe->releases)
+        if (range_contains(series, release->version))
+            PUSH(arena, package->versions, release->version);
 }
 
 static void create_features(struct problem *problem, struct package_state *package)
@@ -147,8 +172,7 @@ void domains_create(struct problem *problem)
         if (package->external)
             split_at_bounds(problem->arena, package);
         else
-            FOR_EACH (release, package->recipe->releases)
-                PUSH(problem->arena, package->versions, release->version);
+            list_releases(problem->arena, package);
         package->variable = variable_new(problem->arena, NEWEST + package->versions.count);
         create_features(problem, package);
     }

@@ -1,91 +1,32 @@
-// The solver tries a clause's literals in order. So each clause starts with the literal that
-// changes the least.
 #include "resolve/encode.h"
 
+#include "model/base.h"
 #include "resolve/circular_causes.h"
 #include "resolve/domain.h"
+#include "resolve/encode_slots.h"
 
-struct encoder {
-    struct problem *problem;
-    struct arena *arena;
-    literal_list clause; // the clause being written
-};
-
-// Adds a literal to the clause being written, as one more way to meet that clause.
-static void allow(struct encoder *encoder, struct literal literal)
+static void add_spec(struct encoder *encoder, const struct package_state *package,
+                     const struct requested_spec *requested, enum constraint_kind kind)
 {
-    PUSH(encoder->arena, encoder->clause, literal);
+    struct constraint constraint = {
+        .kind = kind, .origin = requested->origin, .package = package, .requested = requested};
+    struct literal dropped = add_constraint(encoder, constraint);
+    require(encoder, dropped, kind == CONSTRAINT_ROOT ? dropped : absent(encoder, package), package,
+            &requested->spec);
 }
 
-static void end_clause(struct encoder *encoder)
+static void add_specs(struct encoder *encoder)
 {
-    clause_add(encoder->arena, &encoder->clause);
-    encoder->clause.count = 0;
-}
-
-static void add_either(struct encoder *encoder, struct literal first, struct literal second)
-{
-    allow(encoder, first);
-    allow(encoder, second);
-    end_clause(encoder);
-}
-
-// Registers a constraint, and returns the literal "this constraint is switched off". Each clause of
-// the constraint includes that literal, so it binds only while the constraint is assumed.
-static struct literal add_constraint(struct encoder *encoder, struct constraint constraint)
-{
-    constraint.literal = literal_flag(variable_new(encoder->arena, 2), true);
-    PUSH(encoder->arena, encoder->problem->constraints,
-         constraint_new(encoder->problem, constraint));
-    return literal_flag(constraint.literal.variable, false);
-}
-
-static struct literal absent(struct encoder *encoder, const struct package_state *package)
-{
-    return literal_is(encoder->arena, package->variable, ABSENT);
-}
-
-static struct literal feature_is(const struct package_state *package, const char *name, bool on)
-{
-    return literal_flag(package_feature(package, name)->variable, on);
-}
-
-// Demands that the package is in the graph and fits the spec, unless `dropped` or `unless` holds.
-static void require(struct encoder *encoder, struct literal dropped, struct literal unless,
-                    const struct package_state *package, const struct spec *spec)
-{
-    allow(encoder, dropped);
-    add_either(encoder, package_within(encoder->arena, package, spec->range), unless);
-    FOR_EACH (setting, spec->features) {
-        allow(encoder, dropped);
-        add_either(encoder, feature_is(package, setting->name, setting->on), unless);
+    const struct problem *problem = encoder->problem;
+    FOR_EACH (root, problem->request->roots) {
+        const char *id = spec_id(encoder->arena, &root->spec);
+        add_spec(encoder, problem_package(problem, id), root, CONSTRAINT_ROOT);
     }
-}
-
-// Lets the clause being written be met by the package being absent, or not fitting the spec.
-static void allow_mismatch(struct encoder *encoder, const struct package_state *package,
-                           const struct spec *spec)
-{
-    FOR_EACH (setting, spec->features)
-        allow(encoder, feature_is(package, setting->name, !setting->on));
-    allow(encoder,
-          literal_not(encoder->arena, package_within(encoder->arena, package, spec->range)));
-}
-
-static void add_specs(struct encoder *encoder, requested_specs specs, enum constraint_kind kind)
-{
-    FOR_EACH (requested, specs) {
-        const struct package_state *package =
-            problem_package(encoder->problem, requested->spec.name);
-        if (!package)
-            continue;
-        struct literal dropped =
-            add_constraint(encoder, (struct constraint){.kind = kind,
-                                                        .origin = requested->origin,
-                                                        .package = package,
-                                                        .requested = requested});
-        require(encoder, dropped, kind == CONSTRAINT_ROOT ? dropped : absent(encoder, package),
-                package, &requested->spec);
+    FOR_EACH (requested, problem->request->constraints) {
+        package_list nodes = problem_nodes_of(problem, requested->spec.name);
+        FOR_EACH (package, nodes)
+            if (package_is_bound_by(problem, *package, requested))
+                add_spec(encoder, *package, requested, CONSTRAINT_CONSTRAIN);
     }
 }
 
@@ -98,7 +39,7 @@ static void add_with(struct encoder *encoder, const struct requested_spec *reque
     PUSH(encoder->arena, somewhere, dropped);
     FOR_EACH (package, encoder->problem->packages) {
         const struct feature_state *feature = package_feature(*package, requested->spec.name);
-        if (!feature)
+        if (!feature || (*package)->fixed)
             continue;
         struct literal on = literal_flag(feature->variable, true);
         allow(encoder, dropped);
@@ -115,9 +56,11 @@ static void add_without(struct encoder *encoder, const struct requested_spec *re
                                                     .origin = requested->origin,
                                                     .requested = requested});
     FOR_EACH (package, encoder->problem->packages) {
+        if ((*package)->fixed)
+            continue;
         if (package_feature(*package, requested->spec.name))
             add_either(encoder, dropped, feature_is(*package, requested->spec.name, false));
-        if (text_equal((*package)->recipe->name, requested->spec.name))
+        if (identity_is_named(&(*package)->identity, requested->spec.name))
             add_either(encoder, dropped, absent(encoder, *package));
     }
 }
@@ -136,21 +79,38 @@ static void add_external(struct encoder *encoder, const struct package_state *pa
         literal_is(encoder->arena, package->variable, package_value(package, external->version)));
 }
 
-// Sets the literals that tell whether a dependency applies. If its `when` tests features, that
-// takes a new variable, which is 1 exactly when the `when` holds.
-static void define_dependency(struct encoder *encoder, struct dependency *dependency)
+static void add_fixed(struct encoder *encoder, struct package_state *package)
 {
-    const struct spec *when = &dependency->rule->when;
+    struct arena *arena = encoder->arena;
+    const struct node *node = package->fixed;
+    struct origin origin = base_node_origin(encoder->problem->request->base, node);
+    package->unfixed = add_constraint(
+        encoder,
+        (struct constraint){.kind = CONSTRAINT_BASE, .origin = origin, .package = package});
+    add_either(encoder, package->unfixed,
+               node_is_unbound(node)
+                   ? package_within(arena, package, node->range)
+                   : literal_is(arena, package->variable, package_value(package, node->version)));
+    FOR_EACH (feature, package->features)
+        add_either(encoder, package->unfixed,
+                   literal_flag(feature->variable, settings_on(node->features, feature->name)));
+}
+
+// Sets the literals that tell whether a need applies. If its `when` tests features, that takes a
+// new variable, which is 1 exactly when the `when` holds.
+static void define_need(struct encoder *encoder, struct need *need)
+{
+    const struct spec *when = &need->rule->when;
     if (!when->features.count) {
-        dependency->active = package_within(encoder->arena, dependency->from, when->range);
-        dependency->inactive = literal_not(encoder->arena, dependency->active);
+        need->applies = package_within(encoder->arena, need->from, when->range);
+        need->idle = literal_not(encoder->arena, need->applies);
         return;
     }
-    dependency->active = literal_flag(variable_new(encoder->arena, 2), true);
-    dependency->inactive = literal_flag(dependency->active.variable, false);
-    require(encoder, dependency->inactive, dependency->inactive, dependency->from, when);
-    allow(encoder, dependency->active);
-    allow_mismatch(encoder, dependency->from, when);
+    need->applies = literal_flag(variable_new(encoder->arena, 2), true);
+    need->idle = literal_flag(need->applies.variable, false);
+    require(encoder, need->idle, need->idle, need->from, when);
+    allow(encoder, need->applies);
+    allow_mismatch(encoder, need->from, when);
     end_clause(encoder);
 }
 
@@ -225,18 +185,47 @@ static struct literal add_rule(struct encoder *encoder, const struct package_sta
                      .kind = kind, .origin = rule->origin, .package = package, .rule = rule});
 }
 
-static void add_conflict(struct encoder *encoder, const struct package_state *package,
+// The nodes that a `conflicts` may be about. The base has settled the conflicts among its own.
+static package_list conflict_objects(struct encoder *encoder, struct package_state *package,
+                                     const struct rule *rule)
+{
+    package_list nodes = problem_nodes_of(encoder->problem, rule->spec.name), objects = {0};
+    bool own_name = text_equal(rule->spec.name, package->recipe->name), all_fixed = package->fixed;
+    FOR_EACH (other, nodes) {
+        AUTO_ERROR struct error misspelt = {0};
+        if ((own_name && *other != package) ||
+            !package_passes_tests(encoder->problem, *other, &rule->spec) ||
+            !recipe_check_features((*other)->recipe, &rule->spec, rule->origin, &misspelt))
+            continue;
+        PUSH(encoder->arena, objects, *other);
+        all_fixed = all_fixed && (*other)->fixed;
+    }
+    return all_fixed ? (package_list){0} : objects;
+}
+
+static void add_conflict(struct encoder *encoder, struct package_state *package,
                          const struct rule *rule)
 {
-    const struct package_state *other = problem_package(encoder->problem, rule->spec.name);
-    AUTO_ERROR struct error misspelt = {0};
-    if (!other || !spec_fits_target(&rule->when, &encoder->problem->request->target) ||
-        !recipe_check_features(other->recipe, &rule->spec, rule->origin, &misspelt))
+    package_list objects = conflict_objects(encoder, package, rule);
+    if (!objects.count || !package_passes_tests(encoder->problem, package, &rule->when))
         return;
-    allow(encoder, add_rule(encoder, package, rule, CONSTRAINT_CONFLICTS));
-    allow_mismatch(encoder, other, &rule->spec);
+    struct literal dropped = add_rule(encoder, package, rule, CONSTRAINT_CONFLICTS);
+    if (objects.count > 1) {
+        encode_conflict_with_several(encoder, dropped, package, rule, objects);
+        return;
+    }
+    allow(encoder, dropped);
+    allow_mismatch(encoder, objects.items[0], &rule->spec);
     allow_mismatch(encoder, package, &rule->when);
     end_clause(encoder);
+}
+
+static void add_need(struct encoder *encoder, struct need *need)
+{
+    need->dropped = add_rule(encoder, need->from, need->rule, CONSTRAINT_DEPENDS);
+    FOR_EACH (dependency, need->dependencies)
+        require(encoder, need->dropped, (*dependency)->inactive, (*dependency)->to,
+                &need->rule->spec);
 }
 
 static void add_package(struct encoder *encoder, struct package_state *package)
@@ -247,12 +236,9 @@ static void add_package(struct encoder *encoder, struct package_state *package)
     }
     FOR_EACH (feature, package->features)
         add_feature(encoder, package, feature);
-    for (size_t i = 0; i < package->recipe->depends.count; i++) {
-        const struct dependency *dependency = package->dependencies[i];
-        if (dependency)
-            require(encoder, add_rule(encoder, package, dependency->rule, CONSTRAINT_DEPENDS),
-                    dependency->inactive, dependency->to, &dependency->rule->spec);
-    }
+    for (size_t i = 0; i < package->recipe->depends.count; i++)
+        if (package->needs[i])
+            add_need(encoder, package->needs[i]);
     FOR_EACH (rule, package->recipe->conflicts)
         add_conflict(encoder, package, rule);
 }
@@ -260,20 +246,26 @@ static void add_package(struct encoder *encoder, struct package_state *package)
 static void encode_problem(struct problem *problem)
 {
     struct encoder encoder = {.problem = problem, .arena = problem->arena};
-    add_specs(&encoder, problem->request->roots, CONSTRAINT_ROOT);
-    add_specs(&encoder, problem->request->constraints, CONSTRAINT_CONSTRAIN);
+    add_specs(&encoder);
     FOR_EACH (requested, problem->request->with)
         add_with(&encoder, requested);
     FOR_EACH (requested, problem->request->without)
         add_without(&encoder, requested);
     FOR_EACH (package, problem->packages) {
-        add_external(&encoder, *package);
+        if ((*package)->fixed)
+            add_fixed(&encoder, *package);
+        else
+            add_external(&encoder, *package);
         for (size_t i = 0; i < (*package)->recipe->depends.count; i++)
-            if ((*package)->dependencies[i])
-                define_dependency(&encoder, (*package)->dependencies[i]);
+            if ((*package)->needs[i])
+                define_need(&encoder, (*package)->needs[i]);
+        encode_edge_ends(&encoder, *package);
     }
+    loads_create(&encoder);
     FOR_EACH (package, problem->packages)
         add_package(&encoder, *package);
+    FOR_EACH (package, problem->packages)
+        encode_process(&encoder, *package);
 }
 
 struct problem *problem_new(struct arena *arena, struct catalog *catalog,

@@ -9,7 +9,7 @@ enum { WIDEST_COLUMN = 56, MOST_REASONS = 4, MOST_RELEASES = 8 };
 
 static const char *name_of(const struct constraint *constraint)
 {
-    return constraint->package->recipe->name;
+    return constraint->package->id;
 }
 
 static const char *asker(const struct problem *problem, const struct constraint *constraint)
@@ -48,10 +48,39 @@ static const char *rule_text(struct arena *arena, const struct constraint *const
     struct spec subject = constraint->rule->when, object = constraint->rule->spec;
     subject.name = name_of(constraint);
     bool depends = constraint->kind == CONSTRAINT_DEPENDS;
-    if (text_equal(object.name, subject.name) && !*object.range_text && object.features.count)
+    if (text_equal(object.name, constraint->package->recipe->name) && !*object.range_text &&
+        (object.features.count || object.compiler_test))
         object.name = NULL;
     return text_format(arena, "%s %s %s", spec_text(arena, &subject),
                        depends ? "needs" : "conflicts with", spec_text(arena, &object));
+}
+
+static const char *base_text(const struct problem *problem, const struct node *node)
+{
+    struct buffer text = {.arena = problem->arena};
+    buffer_add(&text, "the base %s has %s %s", problem->request->base->request->variant, node->id,
+               node_version_text(problem->arena, node));
+    FOR_EACH (feature, node->features)
+        buffer_add(&text, " %c%s", feature->on ? '+' : '-', feature->name);
+    return buffer_text(&text);
+}
+
+static const char *ids_text(struct arena *arena, package_list nodes, const char *separator)
+{
+    strings ids = {0};
+    FOR_EACH (package, nodes)
+        PUSH(arena, ids, (*package)->id);
+    return strings_join(arena, ids, separator);
+}
+
+static const char *process_text(const struct problem *problem, const struct constraint *constraint)
+{
+    package_list loadable = {0};
+    FOR_EACH (load, constraint->package->loads)
+        if (text_equal(load->package->recipe->name, constraint->other->recipe->name))
+            PUSH(problem->arena, loadable, (struct package_state *)load->package);
+    return text_format(problem->arena, "a process of %s can load only one of %s",
+                       name_of(constraint), ids_text(problem->arena, loadable, ", "));
 }
 
 static const char *constraint_text(const struct problem *problem,
@@ -70,9 +99,18 @@ static const char *constraint_text(const struct problem *problem,
     case CONSTRAINT_EXTERNAL:
         return text_format(arena, "the installed %s is %s", name_of(constraint),
                            constraint->version);
+    case CONSTRAINT_BASE:
+        return base_text(problem, constraint->package->fixed);
+    case CONSTRAINT_PROCESS:
+        return process_text(problem, constraint);
     case CONSTRAINT_LOCKED:
+        if (constraint->other)
+            return text_format(arena, "the lock has %s on %s", name_of(constraint),
+                               constraint->other->id);
         return text_format(arena, "the lock has %s %s", name_of(constraint), constraint->version);
     case CONSTRAINT_CHOSEN:
+        if (constraint->other)
+            return text_format(arena, "%s takes %s", name_of(constraint), constraint->other->id);
         return text_format(arena, "%s %s%s was chosen first", name_of(constraint),
                            constraint->version ? "" : (feature->on ? "+" : "-"),
                            constraint->version ? constraint->version : feature->name);
@@ -112,6 +150,8 @@ static int in_explanation_order(const void *left, const void *right)
 {
     const struct constraint *first = *(const struct constraint *const *)left,
                             *second = *(const struct constraint *const *)right;
+    if ((first->kind == CONSTRAINT_PROCESS) != (second->kind == CONSTRAINT_PROCESS))
+        return first->kind == CONSTRAINT_PROCESS ? 1 : -1;
     if (first->package && second->package && first->package != second->package)
         return first->package->index < second->package->index ? -1 : 1;
     if (first->kind != second->kind)
@@ -119,15 +159,11 @@ static int in_explanation_order(const void *left, const void *right)
     return first->number < second->number ? -1 : 1;
 }
 
-static const struct spec *demanded_spec(const struct constraint *constraint)
+static const char *releases_text(struct arena *arena, const struct recipe *recipe)
 {
-    if (constraint->kind == CONSTRAINT_DEPENDS)
-        return &constraint->rule->spec;
-    return constraint->package && constraint->requested ? &constraint->requested->spec : NULL;
-}
-
-static const char *releases_text(struct arena *arena, strings versions)
-{
+    strings versions = {0};
+    FOR_EACH (release, recipe->releases)
+        PUSH(arena, versions, release->version);
     if (versions.count > MOST_RELEASES)
         return text_format(arena, "%zu from %s to %s", versions.count,
                            versions.items[versions.count - 1], versions.items[0]);
@@ -141,20 +177,25 @@ static const char *missing_release(const struct problem *problem, constraint_lis
 {
     struct arena *arena = problem->arena;
     const struct spec *spec = demanded_spec(culprits.items[index]);
-    const struct package_state *package = spec ? problem_package(problem, spec->name) : NULL;
-    if (!package || package->external)
+    package_list nodes = spec ? problem_nodes_of(problem, spec->name) : (package_list){0};
+    if (!nodes.count || nodes.items[0]->external)
         return NULL;
+    const struct recipe *recipe = nodes.items[0]->recipe;
     version_range range = spec->range;
-    for (size_t i = 0; i < index && !literal_is_empty(package_within(arena, package, range)); i++) {
+    if (culprits.items[index]->requested)
+        range = range_intersect(arena, range,
+                                identity_series(arena, &culprits.items[index]->package->identity));
+    // With several nodes, two demands need not be about the same one.
+    for (size_t i = 0; nodes.count == 1 && i < index && recipe_has_release_in(recipe, range); i++) {
         const struct spec *other = demanded_spec(culprits.items[i]);
         if (other && text_equal(other->name, spec->name) &&
-            !literal_is_empty(package_within(arena, package, other->range)))
+            recipe_has_release_in(recipe, other->range))
             range = range_intersect(arena, range, other->range);
     }
-    if (!range.count || !literal_is_empty(package_within(arena, package, range)))
+    if (!range.count || recipe_has_release_in(recipe, range))
         return NULL;
     return text_format(arena, "%s has no release %s; it has %s", spec->name,
-                       range_text(arena, range), releases_text(arena, package->versions));
+                       range_text(arena, range), releases_text(arena, recipe));
 }
 
 // A note for when a `with` fails because no package of the stack has that feature; else NULL.
@@ -166,28 +207,61 @@ static const char *missing_feature(const struct problem *problem, constraint_lis
     const char *name = culprits.items[index]->requested->spec.name;
     strings owners = {0};
     FOR_EACH (package, problem->packages)
-        if (package_feature(*package, name))
-            PUSH(problem->arena, owners, (*package)->recipe->name);
+        if (package_feature(*package, name) && !(*package)->fixed)
+            strings_add_once(problem->arena, &owners, (*package)->recipe->name);
     if (!owners.count)
         return text_format(problem->arena, "no package that this stack can have has the feature %s",
                            name);
     FOR_EACH (culprit, culprits)
-        if ((*culprit)->package && strings_have(owners, name_of(*culprit)))
+        if ((*culprit)->package && strings_have(owners, (*culprit)->package->recipe->name))
             return NULL;
     return text_format(problem->arena, "%s is a feature of %s", name,
                        strings_join(problem->arena, owners, ", "));
 }
 
-// Notes on releases and features that do not exist. No constraint can show those, since no line of
-// a recipe states them.
-static strings notes_on_absences(const struct problem *problem, constraint_list culprits)
+// A note for when a `depends` can take only the slots that the request makes; else NULL.
+static const char *limited_slots(const struct problem *problem, const struct constraint *culprit)
+{
+    if (culprit->kind != CONSTRAINT_DEPENDS || range_is_any(culprit->rule->spec.range))
+        return NULL;
+    const struct package_state *from = culprit->package;
+    const struct need *need = from->needs[culprit->rule - from->recipe->depends.items];
+    package_list slots = {0};
+    FOR_EACH (dependency, need->dependencies) {
+        if (!(*dependency)->to->identity.slot || (*dependency)->to == from)
+            return NULL;
+        PUSH(problem->arena, slots, (*dependency)->to);
+    }
+    return text_format(problem->arena, "the stack has %s only as %s", culprit->rule->spec.name,
+                       ids_text(problem->arena, slots, " and "));
+}
+
+// A note that names the compiler which a rule has tested; else NULL.
+static const char *tested_compiler(struct arena *arena, const struct constraint *culprit)
+{
+    const struct rule *rule = culprit->rule;
+    if (!rule || (!rule->when.compiler_test && !rule->spec.compiler_test))
+        return NULL;
+    return text_format(arena, "%s is built with %s", name_of(culprit),
+                       compiler_text(arena, culprit->package->compiler));
+}
+
+static void add_note(struct arena *arena, strings *notes, const char *note)
+{
+    if (note)
+        strings_add_once(arena, notes, note);
+}
+
+// Notes on compilers, and on releases, features and slots that do not exist. No constraint can show
+// those, since no line of a recipe states them.
+static strings notes_on_facts(const struct problem *problem, constraint_list culprits)
 {
     strings notes = {0};
     for (size_t i = 0; i < culprits.count; i++) {
         const char *note = missing_release(problem, culprits, i);
         note = note ? note : missing_feature(problem, culprits, i);
-        if (note)
-            strings_add_once(problem->arena, &notes, note);
+        add_note(problem->arena, &notes, note ? note : limited_slots(problem, culprits.items[i]));
+        add_note(problem->arena, &notes, tested_compiler(problem->arena, culprits.items[i]));
     }
     return notes;
 }
@@ -229,7 +303,7 @@ const char *explain_failure(const struct problem *problem, constraint_list culpr
         buffer_add(&text, "\n  %-*s%s%s", *from ? (int)column : 0,
                    constraint_text(problem, *culprit), *from ? "  " : "", from);
     }
-    strings notes = notes_on_absences(problem, culprits);
+    strings notes = notes_on_facts(problem, culprits);
     FOR_EACH (note, notes)
         buffer_add(&text, "\n  %s", *note);
     return buffer_text(&text);
@@ -244,7 +318,7 @@ static bool is_obvious(const struct package_state *package, const struct constra
     if (spec)
         return !*spec->range_text && !spec->features.count &&
                !(obstacle->rule && obstacle->package == package);
-    if (obstacle->kind != CONSTRAINT_CHOSEN)
+    if (obstacle->kind != CONSTRAINT_CHOSEN || obstacle->other)
         return false;
     FOR_EACH (other, obstacles)
         if ((*other)->rule && (*other)->package == obstacle->package)
@@ -264,9 +338,9 @@ const char *explain_not_newest(struct problem *problem, const struct package_sta
             continue;
         const char *said = constraint_text(problem, *obstacle),
                    *from = origin_and_reason(arena, *obstacle, ": ");
-        PUSH(arena, reasons, *from ? text_format(arena, "%s (%s)", said, from) : said);
+        strings_add_once(arena, &reasons, *from ? text_format(arena, "%s (%s)", said, from) : said);
     }
-    strings_add_all(arena, &reasons, notes_on_absences(problem, obstacles));
+    strings_add_all(arena, &reasons, notes_on_facts(problem, obstacles));
     if (!reasons.count)
         PUSH(arena, reasons, "only releases that were passed over would bring it in");
     if (reasons.count > MOST_REASONS + 1) {

@@ -23,7 +23,7 @@ static bool same_specs(requested_specs left, requested_specs right)
 {
     bool same = left.count == right.count;
     for (size_t i = 0; same && i < left.count; i++)
-        same = text_equal(left.items[i].spec.name, right.items[i].spec.name) &&
+        same = spec_same_id(&left.items[i].spec, &right.items[i].spec) &&
                left.items[i].spec.features.count == right.items[i].spec.features.count;
     return same;
 }
@@ -60,7 +60,11 @@ static void describe_baselines(struct comparison *comparison, const struct reque
     // A different version is not a flavour. So the baselines use the request's lock and the
     // request's versions of externals.
     base.locked = request->locked;
+    base.locked_slots = request->locked_slots;
     base.updates = request->updates;
+    base.compilers = request->compilers;
+    base.root_compiler = request->root_compiler;
+    base.base = request->base;
     FOR_EACH (own, base.externals)
         FOR_EACH (probed, request->externals)
             if (text_equal(own->name, probed->name))
@@ -80,7 +84,8 @@ static void add_own_differences(struct arena *arena, struct comparison *comparis
 {
     const struct node *usual = node_in(comparison, &comparison->variant_request, node);
     if (usual && node->external && !usual->external)
-        strings_add_once(arena, &node->identity.flavour, text_format(arena, "ext%s", node->id));
+        strings_add_once(arena, &node->identity.flavour,
+                         text_format(arena, "ext%s", identity_stem(arena, &node->identity)));
     if (!usual && node->features.count)
         usual = node_in(comparison, &comparison->plain, node);
     FOR_EACH (feature, node->features) {

@@ -52,7 +52,9 @@ advisory_list open_advisories(struct problem *problem, const struct package_stat
     const struct recipe *recipe = package->recipe;
     struct search search = {.problem = problem,
                             .package = package,
-                            .node = {.recipe = recipe,
+                            .node = {.identity = package->identity,
+                                     .recipe = recipe,
+                                     .compiler = package->compiler,
                                      .version = package_version(package, value),
                                      .target = &problem->request->target}};
     bool in_range = false;

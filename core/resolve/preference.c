@@ -1,5 +1,6 @@
 #include "resolve/preference.h"
 
+#include "model/version.h"
 #include "resolve/blame.h"
 #include "resolve/domain.h"
 #include "resolve/open_advisories.h"
@@ -10,11 +11,12 @@ struct chooser {
     constraint_list *obstacles;
     package_list order; // the packages known to be in the answer, breadth-first
     bool *ordered;      // by package index: whether it is in `order`
-    // The dependencies of those packages, in the order in which the recipes declare them.
-    dependency_list ahead;
-    // Dependencies that may or may not apply. Later choices will decide.
-    dependency_list doubtful;
-    size_t next_dependency, next_release, next_unbound, next_features;
+    bool *has_version;  // by package index: whether its version is chosen
+    // The needs of those packages, in the order in which the recipes declare them.
+    need_states ahead;
+    // Needs that may or may not apply. Later choices will decide.
+    need_states doubtful;
+    size_t next_need, next_release, next_unbound, next_features;
 };
 
 static struct constraint *choice(struct chooser *chooser, enum constraint_kind kind,
@@ -125,15 +127,65 @@ static void hold_if_present(struct chooser *chooser, enum constraint_kind kind,
     commit(chooser, held);
 }
 
+static void prefer_update(struct chooser *chooser, struct package_state *package)
+{
+    size_t value = package->external || package->fixed ? ABSENT : best_allowed(chooser, package);
+    if (value != ABSENT)
+        hold_if_present(chooser, CONSTRAINT_CHOSEN, package, value);
+}
+
+// Fixes whether the edge goes to `option`, for the reason that it goes to `end`.
+static void commit_option(struct chooser *chooser, enum constraint_kind kind,
+                          const struct slot_choice *choice, const struct slot_option *option,
+                          const struct slot_option *end)
+{
+    struct constraint constraint = {.kind = kind,
+                                    .literal = literal_flag(option->taken, option == end),
+                                    .package = choice->needs.items[0]->from,
+                                    .other = end->to};
+    commit(chooser, constraint_new(chooser->problem, constraint));
+}
+
+// The choice that a locked slot is about; NULL if there is none, or if it may be an `each` edge.
+static const struct slot_choice *locked_choice(const struct problem *problem,
+                                               const struct locked_slot *locked)
+{
+    const struct package_state *from = problem_package(problem, locked->from);
+    const struct slot_choice *choice = NULL;
+    for (size_t i = 0; from && i < from->recipe->depends.count; i++) {
+        const struct need *need = from->needs[i];
+        if (!need || !text_equal(need->rule->spec.name, locked->package))
+            continue;
+        if (need->each)
+            return NULL;
+        choice = need->choice;
+    }
+    return choice;
+}
+
+// Rules out the edge's other slots, so that the lock never makes the edge exist.
+static void prefer_locked_slot(struct chooser *chooser, const struct locked_slot *locked)
+{
+    const struct slot_choice *choice = locked_choice(chooser->problem, locked);
+    if (!choice)
+        return;
+    FOR_EACH (end, choice->options) {
+        if (!text_equal(end->to->identity.slot, locked->slot) ||
+            !solver_allows(chooser->solver, literal_flag(end->taken, true)))
+            continue;
+        FOR_EACH (option, choice->options)
+            if (option != end)
+                commit_option(chooser, CONSTRAINT_LOCKED, choice, option, end);
+    }
+}
+
 static void prefer_updates_then_lock(struct chooser *chooser)
 {
     const struct request *request = chooser->problem->request;
-    FOR_EACH (name, request->updates) {
-        struct package_state *package = problem_package(chooser->problem, *name);
-        size_t value = package && !package->external ? best_allowed(chooser, package) : ABSENT;
-        if (value != ABSENT)
-            hold_if_present(chooser, CONSTRAINT_CHOSEN, package, value);
-    }
+    FOR_EACH (name, request->updates)
+        FOR_EACH (package, chooser->problem->packages)
+            if (identity_is_named(&(*package)->identity, *name))
+                prefer_update(chooser, *package);
     FOR_EACH (locked, request->locked) {
         const struct package_state *package = problem_package(chooser->problem, locked->name);
         size_t value =
@@ -141,6 +193,8 @@ static void prefer_updates_then_lock(struct chooser *chooser)
         if (value != ABSENT && allows_value(chooser, package, value))
             hold_if_present(chooser, CONSTRAINT_LOCKED, package, value);
     }
+    FOR_EACH (locked, request->locked_slots)
+        prefer_locked_slot(chooser, locked);
 }
 
 static void add_to_order(struct chooser *chooser, struct package_state *package)
@@ -148,10 +202,73 @@ static void add_to_order(struct chooser *chooser, struct package_state *package)
     if (chooser->ordered[package->index])
         return;
     chooser->ordered[package->index] = true;
+    if (package->fixed)
+        return;
     PUSH(chooser->problem->arena, chooser->order, package);
     for (size_t i = 0; i < package->recipe->depends.count; i++)
-        if (package->dependencies[i])
-            PUSH(chooser->problem->arena, chooser->ahead, package->dependencies[i]);
+        if (package->needs[i])
+            PUSH(chooser->problem->arena, chooser->ahead, package->needs[i]);
+}
+
+struct ranked_option {
+    const struct slot_option *option;
+    const char *newest; // the newest version that its node can still have
+};
+
+// The request's own nodes come before the base's, then newer before older, then in the order of the
+// request.
+static int by_rank(const void *left, const void *right)
+{
+    const struct ranked_option *first = left, *second = right;
+    if (!first->option->to->fixed != !second->option->to->fixed)
+        return first->option->to->fixed ? 1 : -1;
+    int newer = version_compare(second->newest, first->newest);
+    return newer ? newer : (first->option > second->option) - (first->option < second->option);
+}
+
+// Takes every slot that can still be taken, best first. Unless the edge is an `each` edge, the
+// first rules out the others.
+static void settle_slots(struct chooser *chooser, struct slot_choice *choice)
+{
+    VECTOR(struct ranked_option) ranked = {0};
+    FOR_EACH (option, choice->options) {
+        size_t value = NEWEST;
+        while (value < option->to->variable->size && !allows_value(chooser, option->to, value))
+            value++;
+        if (value < option->to->variable->size)
+            PUSH(chooser->problem->arena, ranked, {option, package_version(option->to, value)});
+    }
+    SORT(ranked, by_rank);
+    FOR_EACH (next, ranked) {
+        if (!solver_allows(chooser->solver, literal_flag(next->option->taken, true)))
+            continue;
+        commit_option(chooser, CONSTRAINT_CHOSEN, choice, next->option, next->option);
+        add_to_order(chooser, next->option->to);
+    }
+    choice->settled = true;
+}
+
+static void settle_version(struct chooser *chooser, struct package_state *package)
+{
+    if (!chooser->has_version[package->index])
+        commit(chooser,
+               choice(chooser, CONSTRAINT_CHOSEN, package, best_allowed(chooser, package)));
+    chooser->has_version[package->index] = true;
+}
+
+// A slot's newest release may be too new for an `each` edge. An older release is then better than a
+// missing plugin, so these edges are settled before the slot's version.
+static void settle_each_edges_to(struct chooser *chooser, const struct package_state *package)
+{
+    FOR_EACH (dependency, package->present.causes) {
+        const struct need *need = (*dependency)->need;
+        if (!need->each || !need->choice || need->choice->settled ||
+            !chooser->ordered[need->from->index])
+            continue;
+        settle_version(chooser, need->from);
+        if (!solver_allows(chooser->solver, need->idle))
+            settle_slots(chooser, need->choice);
+    }
 }
 
 // Each of the next three functions makes one choice, and returns false if it has none left to make.
@@ -161,36 +278,39 @@ static bool choose_version(struct chooser *chooser, size_t *next, bool unbound)
     while (*next < chooser->order.count) {
         struct package_state *package = chooser->order.items[(*next)++];
         if (package_is_unbound(package) == unbound) {
-            commit(chooser,
-                   choice(chooser, CONSTRAINT_CHOSEN, package, best_allowed(chooser, package)));
+            settle_each_edges_to(chooser, package);
+            settle_version(chooser, package);
             return true;
         }
     }
     return false;
 }
 
-// Adds one package to `order`: the first that is needed in every remaining solution.
-static bool follow_dependency(struct chooser *chooser)
+// Follows the first need that applies in every remaining solution, and adds its nodes to `order`.
+static bool follow_need(struct chooser *chooser)
 {
-    dependency_list *doubtful = &chooser->doubtful;
-    struct package_state *found = NULL;
+    need_states *doubtful = &chooser->doubtful;
+    const struct need *found = NULL;
     size_t kept = 0;
-    for (size_t i = 0;
-         i < doubtful->count || (!found && chooser->next_dependency < chooser->ahead.count); i++) {
+    for (size_t i = 0; i < doubtful->count || (!found && chooser->next_need < chooser->ahead.count);
+         i++) {
         if (i == doubtful->count)
-            PUSH(chooser->problem->arena, *doubtful,
-                 chooser->ahead.items[chooser->next_dependency++]);
-        struct dependency *dependency = doubtful->items[i];
-        if (chooser->ordered[dependency->to->index] || !literal_possible(dependency->active))
+            PUSH(chooser->problem->arena, *doubtful, chooser->ahead.items[chooser->next_need++]);
+        struct need *need = doubtful->items[i];
+        bool followed = need->choice ? need->choice->settled
+                                     : chooser->ordered[need->dependencies.items[0]->to->index];
+        if (followed || !literal_possible(need->applies))
             continue;
-        if (!found && !solver_allows(chooser->solver, dependency->inactive))
-            found = dependency->to;
+        if (!found && !solver_allows(chooser->solver, need->idle))
+            found = need;
         else
-            doubtful->items[kept++] = dependency;
+            doubtful->items[kept++] = need;
     }
     doubtful->count = kept;
-    if (found)
-        add_to_order(chooser, found);
+    if (found && found->choice)
+        settle_slots(chooser, found->choice);
+    else if (found)
+        add_to_order(chooser, found->dependencies.items[0]->to);
     return found;
 }
 
@@ -220,14 +340,15 @@ constraint_list *choose_answer(struct problem *problem)
         .problem = problem,
         .solver = &problem->solver,
         .obstacles = NEW_ARRAY(problem->arena, constraint_list, problem->packages.count),
+        .has_version = NEW_ARRAY(problem->arena, bool, problem->packages.count),
         .ordered = NEW_ARRAY(problem->arena, bool, problem->packages.count),
     };
     prefer_updates_then_lock(&chooser);
     FOR_EACH (root, problem->request->roots)
-        add_to_order(&chooser, problem_package(problem, root->spec.name));
+        add_to_order(&chooser, problem_package(problem, spec_id(problem->arena, &root->spec)));
     // An external of unknown version is decided after the packages that are built, so that it never
     // keeps one of them from its newest release.
-    while (choose_version(&chooser, &chooser.next_release, false) || follow_dependency(&chooser) ||
+    while (choose_version(&chooser, &chooser.next_release, false) || follow_need(&chooser) ||
            choose_version(&chooser, &chooser.next_unbound, true) || settle_features(&chooser)) {
     }
     return chooser.obstacles;

@@ -1,5 +1,6 @@
 #include "resolve/resolve.h"
 
+#include "model/base.h"
 #include "model/edge_range.h"
 #include "resolve/answer.h"
 #include "resolve/blame.h"
@@ -128,7 +129,7 @@ static bool assume_oldest_externals(struct arena *arena, struct catalog *catalog
         if (!oldest.class)
             continue;
         struct request *assumed = copy_of(arena, request);
-        struct external *external = request_external(arena, assumed, (*node)->recipe->name);
+        struct external *external = request_external(arena, assumed, (*node)->external->name);
         external->version = oldest.installed->version;
         external->epoch = external->epoch ? external->epoch : oldest.installed->epoch;
         external->origin = oldest.class->origin;
@@ -145,5 +146,6 @@ bool resolve(struct arena *arena, struct catalog *catalog, const struct request 
 {
     return solve_within_ranges(arena, catalog, request, variant_request, graph, error) &&
            assume_oldest_externals(arena, catalog, request, variant_request, graph, error) &&
-           classes_check(arena, graph, error) && edge_ranges_check(arena, graph, error);
+           classes_check(arena, graph, error) && edge_ranges_check(arena, graph, error) &&
+           base_merge(arena, graph, error);
 }

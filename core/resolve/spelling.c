@@ -2,6 +2,8 @@
 
 #include "util/map.h"
 
+#include <string.h>
+
 struct vocabulary {
     struct arena *arena;
     struct catalog *catalog;
@@ -50,10 +52,54 @@ static bool check_with(struct vocabulary *vocabulary, const struct requested_spe
                         *hint ? hint : "; `hpcbuild info NAME` shows a package's features");
 }
 
+bool spelling_check_compiler(const struct request *request, const struct spec *spec,
+                             struct origin origin, struct error *error)
+{
+    if (request_compiler(request, spec->compiler))
+        return true;
+    AUTO_ARENA struct arena *arena = arena_new();
+    strings known = {0};
+    FOR_EACH (compiler, request->compilers)
+        PUSH(arena, known, compiler->name);
+    const char *hint = text_did_you_mean(arena, spec->compiler, known);
+    if (!*hint && known.count)
+        hint = text_format(arena, "; it has %s", strings_join(arena, known, ", "));
+    if (!*hint)
+        hint =
+            text_format(arena, "; add compiler \"%s\" { cc = ... } to a variant", spec->compiler);
+    return origin_error(error, origin, "%s declares no compiler '%s'%s", request->variant,
+                        spec->compiler, hint);
+}
+
+// Refuses an id whose slot no root makes, since what is said of that id would be ignored in
+// silence.
+static bool check_id(struct arena *arena, const struct request *request, const struct spec *spec,
+                     struct origin origin, struct error *error)
+{
+    strings slots = {0};
+    FOR_EACH (root, request->roots)
+        if (text_equal(root->spec.name, spec->name))
+            PUSH(arena, slots, root->spec.slot);
+    node_list in_base =
+        request->base ? graph_find_named(arena, request->base, spec->name) : (node_list){0};
+    FOR_EACH (node, in_base)
+        PUSH(arena, slots, (*node)->identity.slot);
+    if (spec->slot && !strings_have(slots, spec->slot))
+        return origin_error(error, origin,
+                            "%s has no slot %s:%s; add it to `stack`, or write the name alone",
+                            request->variant, spec->name, spec->slot);
+    if (spec->compiler && slots.count && !strings_have(slots, spec->slot))
+        return origin_error(error, origin, "%s has %s only in slots; write one, as in %s:%s%%%s",
+                            request->variant, spec->name, spec->name, slots.items[0],
+                            spec->compiler);
+    return spelling_check_compiler(request, spec, origin, error);
+}
+
 static bool check_without(struct vocabulary *vocabulary, const struct requested_spec *requested,
                           struct error *error)
 {
     const char *name = requested->spec.name;
+    name = text_slice(vocabulary->arena, name, strcspn(name, ":%"));
     if (catalog_has_recipe(vocabulary->catalog, name) || is_feature(vocabulary, name))
         return true;
     strings known = {0};
@@ -73,6 +119,16 @@ static bool check_package(struct catalog *catalog, const struct spec *spec, stru
     return recipe && recipe_check_features(recipe, spec, origin, error);
 }
 
+static bool check_specs(struct vocabulary *vocabulary, const struct request *request,
+                        requested_specs specs, struct error *error)
+{
+    FOR_EACH (requested, specs)
+        if (!check_package(vocabulary->catalog, &requested->spec, requested->origin, error) ||
+            !check_id(vocabulary->arena, request, &requested->spec, requested->origin, error))
+            return false;
+    return true;
+}
+
 bool spelling_check(struct catalog *catalog, const struct request *request,
                     const struct graph *answer, struct error *error)
 {
@@ -86,15 +142,18 @@ bool spelling_check(struct catalog *catalog, const struct request *request,
     FOR_EACH (requested, request->without)
         if (!check_without(&vocabulary, requested, error))
             return false;
-    FOR_EACH (requested, request->constraints)
-        if (!check_package(catalog, &requested->spec, requested->origin, error))
-            return false;
-    FOR_EACH (requested, request->build_against)
-        if (!check_package(catalog, &requested->spec, requested->origin, error))
-            return false;
+    if (!check_specs(&vocabulary, request, request->constraints, error) ||
+        !check_specs(&vocabulary, request, request->build_against, error))
+        return false;
+    struct spec spec;
     FOR_EACH (external, request->externals)
-        if (!check_package(catalog, &(struct spec){.name = external->name}, external->origin,
-                           error))
+        if (!id_parse(arena, external->name, &spec, error) ||
+            !check_package(catalog, &spec, external->origin, error) ||
+            !check_id(arena, request, &spec, external->origin, error))
+            return false;
+    FOR_EACH (setting, request->packages)
+        if (!id_parse(arena, setting->package, &spec, error) ||
+            !check_id(arena, request, &spec, setting->origin, error))
             return false;
     return true;
 }

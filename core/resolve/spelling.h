@@ -8,3 +8,6 @@
 // ERROR_INPUT.
 bool spelling_check(struct catalog *catalog, const struct request *request,
                     const struct graph *answer, struct error *error);
+// Sets an ERROR_INPUT at `origin` if the spec names a compiler that the request does not declare.
+bool spelling_check_compiler(const struct request *request, const struct spec *spec,
+                             struct origin origin, struct error *error);

@@ -17,13 +17,19 @@ struct adviser {
     constraint_list drops;
 };
 
+static bool answers(struct adviser *adviser, struct arena *arena, const struct request *request,
+                    struct graph *graph)
+{
+    AUTO_ERROR struct error ignored = {0};
+    return request->roots.count && answer_request(arena, adviser->problem->catalog, request, false,
+                                                  graph, &ignored) == OUTCOME_ANSWER;
+}
+
 static bool resolves(struct adviser *adviser, const struct request *request)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    AUTO_ERROR struct error ignored = {0};
     struct graph graph;
-    return request->roots.count && answer_request(arena, adviser->problem->catalog, request, false,
-                                                  &graph, &ignored) == OUTCOME_ANSWER;
+    return answers(adviser, arena, request, &graph);
 }
 
 // Adds `text` to the suggestions if the changed request resolves. `place` is the line that the user
@@ -67,7 +73,8 @@ static struct request request_replacing(struct adviser *adviser, const struct co
         if (requested != culprit->requested)
             PUSH(adviser->arena, kept, *requested);
         else if (spec)
-            PUSH(adviser->arena, kept, {*spec, requested->origin, requested->pinned});
+            PUSH(adviser->arena, kept,
+                 {*spec, requested->origin, requested->pinned, requested->exact});
     }
     *list = kept;
     return request;
@@ -180,13 +187,12 @@ static void change_default(struct adviser *adviser, const struct constraint *cul
 {
     struct arena *arena = adviser->arena;
     struct request request = request_copy(arena, adviser->request);
-    const char *name = culprit->package->recipe->name;
-    struct spec *spec = NULL;
+    struct spec plain = identity_spec(&culprit->package->identity), *spec = NULL;
     FOR_EACH (root, request.roots)
-        if (!root->origin.file && text_equal(root->spec.name, name))
+        if (!root->origin.file && spec_same_id(&root->spec, &plain))
             spec = &root->spec;
     if (!spec) {
-        PUSH(arena, request.roots, {.spec = spec_any(name)});
+        PUSH(arena, request.roots, {.spec = plain});
         spec = &request.roots.items[request.roots.count - 1].spec;
     }
     if (settings_find(spec->features, culprit->feature.name))
@@ -200,7 +206,7 @@ static void change_external(struct adviser *adviser, const struct constraint *cu
 {
     struct arena *arena = adviser->arena;
     const struct package_state *package = culprit->package;
-    const char *name = package->recipe->name;
+    const char *name = package->external->name;
     struct request other = request_copy(arena, adviser->request), built = other;
     version_range range = {0};
     // No rule tells apart two versions within one span, so trying one version covers the span.
@@ -223,6 +229,132 @@ static void change_external(struct adviser *adviser, const struct constraint *cu
             culprit->origin);
 }
 
+// Suggests that the request builds a node of its own in place of the base's.
+static void change_base(struct adviser *adviser, const struct constraint *culprit)
+{
+    struct arena *arena = adviser->arena;
+    struct request request = request_copy(arena, adviser->request);
+    struct spec own = identity_spec(&culprit->package->identity);
+    PUSH(arena, request.roots, {.spec = own});
+    const char *text = text_format(arena, "stack \"%s\" in %s, for a copy of its own",
+                                   spec_text(arena, &own), request.variant);
+    suggest(adviser, &request, text, (struct origin){0});
+}
+
+// The newest release of the recipe in the range, or NULL.
+static const char *newest_in(const struct recipe *recipe, version_range range)
+{
+    FOR_EACH (release, recipe->releases)
+        if (range_contains(range, release->version))
+            return release->version;
+    return NULL;
+}
+
+// For each range that a `depends` demands of the package, the newest release in it.
+static strings versions_by_range(struct arena *arena, const struct recipe *recipe,
+                                 constraint_list culprits)
+{
+    strings versions = {0};
+    FOR_EACH (culprit, culprits) {
+        const struct spec *spec = demanded_spec(*culprit);
+        if ((*culprit)->kind == CONSTRAINT_DEPENDS && text_equal(spec->name, recipe->name) &&
+            !range_is_any(spec->range) && newest_in(recipe, spec->range))
+            PUSH(arena, versions, newest_in(recipe, spec->range));
+    }
+    return versions;
+}
+
+// For each root among the culprits, the version that the package has if that is the only root.
+static strings versions_by_root(struct adviser *adviser, const char *name, constraint_list culprits)
+{
+    struct arena *arena = adviser->arena;
+    strings versions = {0};
+    FOR_EACH (culprit, culprits) {
+        if ((*culprit)->kind != CONSTRAINT_ROOT)
+            continue;
+        struct request alone = *adviser->request;
+        alone.roots = (requested_specs){0};
+        PUSH(arena, alone.roots, *(*culprit)->requested);
+        struct graph graph;
+        if (!answers(adviser, arena, &alone, &graph))
+            continue;
+        node_list nodes = graph_find_named(arena, &graph, name);
+        FOR_EACH (node, nodes)
+            PUSH(arena, versions, (*node)->version);
+    }
+    return versions;
+}
+
+// Tries the request with these slots as roots. They replace a root with a bare name, which would be
+// one more node.
+static bool suggest_slots(struct adviser *adviser, const char *name, strings slots)
+{
+    struct arena *arena = adviser->arena;
+    struct request request = request_copy(arena, adviser->request);
+    const char *replaced = "";
+    request.roots = (requested_specs){0};
+    FOR_EACH (root, adviser->request->roots) {
+        if (!text_equal(root->spec.name, name) || !spec_is_bare(&root->spec))
+            PUSH(arena, request.roots, *root);
+        else if (root->origin.file)
+            replaced = text_format(arena, " in place of '%s'", spec_text(arena, &root->spec));
+        else // whoever types this spec means the other packages to use that very node
+            return false;
+    }
+    strings added = {0};
+    FOR_EACH (slot, slots) {
+        struct spec spec = spec_any(name);
+        spec.slot = *slot;
+        const char *id = spec_id(arena, &spec);
+        if (problem_package(adviser->problem, id))
+            continue;
+        PUSH(arena, request.roots, {.spec = spec});
+        PUSH(arena, added, id);
+    }
+    const char *text = text_format(arena, "add the slot%s %s%s", added.count > 1 ? "s" : "",
+                                   strings_join(arena, added, " and "), replaced);
+    return added.count && suggest(adviser, &request, text, (struct origin){0});
+}
+
+// Suggests the widest slots that keep these versions apart.
+static bool suggest_slots_for(struct adviser *adviser, const struct package_state *package,
+                              strings versions)
+{
+    enum { MOST_PARTS = 3 };
+    for (int parts = 1; parts <= MOST_PARTS; parts++) {
+        strings slots = {0};
+        FOR_EACH (version, versions)
+            strings_add_once(adviser->arena, &slots,
+                             version_truncate(adviser->arena, *version, parts));
+        strings_sort(&slots);
+        bool splits = slots.count > 1 || package->identity.slot;
+        if (splits && suggest_slots(adviser, package->recipe->name, slots))
+            return true;
+    }
+    return false;
+}
+
+// Suggests slots where no one node of a package can meet all that is demanded of it.
+static void split_package(struct adviser *adviser, const char *name, constraint_list culprits)
+{
+    const struct package_state *package = problem_nodes_of(adviser->problem, name).items[0];
+    if (!package->external &&
+        !suggest_slots_for(adviser, package, versions_by_root(adviser, name, culprits)))
+        suggest_slots_for(adviser, package,
+                          versions_by_range(adviser->arena, package->recipe, culprits));
+}
+
+static void split_packages(struct adviser *adviser, constraint_list culprits)
+{
+    strings names = {0};
+    FOR_EACH (culprit, culprits)
+        if ((*culprit)->kind == CONSTRAINT_DEPENDS && culprits.count <= MOST_CULPRITS &&
+            !range_is_any((*culprit)->rule->spec.range))
+            strings_add_once(adviser->arena, &names, (*culprit)->rule->spec.name);
+    FOR_EACH (name, names)
+        split_package(adviser, *name, culprits);
+}
+
 strings suggest_changes(const struct problem *problem, constraint_list culprits)
 {
     struct adviser adviser = {
@@ -230,12 +362,15 @@ strings suggest_changes(const struct problem *problem, constraint_list culprits)
     size_t tried = 0;
     FOR_EACH (each, culprits) {
         const struct constraint *culprit = *each;
-        if (culprit->rule || culprit->kind == CONSTRAINT_DECLARED || ++tried > MOST_CULPRITS)
+        if (culprit->rule || culprit->kind == CONSTRAINT_DECLARED ||
+            culprit->kind == CONSTRAINT_PROCESS || ++tried > MOST_CULPRITS)
             continue;
         if (culprit->kind == CONSTRAINT_DEFAULT)
             change_default(&adviser, culprit);
         else if (culprit->kind == CONSTRAINT_EXTERNAL)
             change_external(&adviser, culprit);
+        else if (culprit->kind == CONSTRAINT_BASE)
+            change_base(&adviser, culprit);
         else if (culprit->package)
             change_spec(&adviser, culprit);
         else
@@ -244,5 +379,6 @@ strings suggest_changes(const struct problem *problem, constraint_list culprits)
     if (!adviser.found.count)
         FOR_EACH (culprit, adviser.drops)
             drop_spec(&adviser, *culprit);
+    split_packages(&adviser, culprits);
     return adviser.found;
 }
