@@ -138,8 +138,11 @@ static void add_shell_commands(const struct task_graph *task_graph, size_t first
     const char *lock = stands_apart ? save_pending_lock(planned.project, &unwritable) : NULL;
     for (size_t i = first; i < task_graph->tasks.count; i++) {
         struct task *task = task_graph->tasks.items[i];
-        if (task->build)
-            task->shell_command = shell_command(&planned, input->request, lock, task->build->node);
+        if (!task->build)
+            continue;
+        // A node of the base may have another id in this stack than in the base's own.
+        const struct node *node = planned.plan.graph->nodes.items[task->build->node->index];
+        task->shell_command = shell_command(&planned, input->request, lock, node);
     }
 }
 

@@ -170,8 +170,9 @@ bool retry_in_tree(struct open_tree *tree, int jobs, failure_reports *failures, 
     // the tree's result.
     next.entry = path_join(arena, next.folder, "result");
     tree->record = next;
+    const char *specs = path_join(arena, next.tree, GCC_SPECS_NAME);
     if (!tree_record_write(&next, error) ||
-        !file_write_scratch(path_join(arena, next.tree, GCC_SPECS_NAME), build->gcc_specs, error) ||
+        (build->gcc_specs && !file_write_scratch(specs, build->gcc_specs, error)) ||
         !build_tree_empty_destdir(arena, tree->plan, next.tree, error))
         return false;
     bool passed = run_as_task(tree, jobs, failures, error);

@@ -83,6 +83,19 @@ class PrintedCommand(KeptTreeCase):
         self.fail_once()
         self.assertEqual(self.in_tree("cat left README"), "net 1.0\n")
 
+    def test_a_package_of_the_base_that_the_stack_also_has(self):
+        self.app(words='feature "mended" {}\nflags { cflags = "-Doops=0", when = "+mended" }')
+        self.package("daemon", words='depends "app"')
+        self.package("tool", words='depends "daemon" { kind = "build" }')
+        self.variant("core", 'stack "daemon"')
+        self.site("app +mended", "tool", words='builds_on "core"')
+        self.fail_once("build", "--variant", "site")
+        self.assertEqual(self.in_tree("ls *.o; echo $PREFIX"), "one.o\n/opt/hpcbuild/core/app\n")
+        self.pasted("--retry -- " + MEND)
+        self.assertHas(self.pasted("--save-patch mend", code=2), "--variant core")
+        self.hpcbuild("shell", "app", "--variant", "core", "--save-patch", "mend")
+        self.build("--variant", "site")
+
     def test_an_install_in_the_shell_shows_at_the_prefix(self):
         self.app()
         self.fail_once()
