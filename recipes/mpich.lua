@@ -59,8 +59,13 @@ configure {
   "--without-hcoll", "--without-xpmem", "--without-netloc", "--without-slurm", "--without-pbs",
 } { optional = true, because = "configure would use any of these that the build host has" }
 flags {
-  when = "4.0 +fortran", fcflags = "-std=legacy",
+  when = "4.0 +fortran %gcc", fcflags = "-std=legacy",
   because = "configure needs -fallow-argument-mismatch, which this implies, and which gfortran 8 lacks",
+}
+-- Unlike CFLAGS, this variable does not reach the wrappers.
+configure "MPICHLIB_CFLAGS=-std=gnu17 -fpermissive" {
+  when = "4.0 %gcc>=14",
+  because = "GCC 14 refuses the old C of configure's tests, which then find no weak symbols and no __thread",
 }
 
 function build(b)

@@ -142,6 +142,9 @@ depends "mxm" { when = "+mxm" }
 depends "fca" { when = "+fca" }
 
 compiler_bound { because = "its Fortran modules and its wrappers belong to one compiler" }
+conflicts "%gcc>=16" {
+  when = ">=5 <=5.0.10", because = "GCC 16 cannot inline a function of part/persist", see = issue .. "13847",
+}
 
 system "fortran" { when = "+fortran" }
 system "verbs" { when = "+verbs" }

@@ -35,6 +35,11 @@ conflicts "cuda >=13" {
   when = "<1.19 +cuda", because = "CUDA 13 needs ucx 1.19",
   see = "https://github.com/openucx/ucx/issues/10788",
 }
+conflicts "%gcc>=15" {
+  when = "<=1.18", because = "ucx includes omp.h as C, and GCC 15 has C++ templates there",
+  see = "https://github.com/openucx/ucx/issues/10663",
+}
+
 system "verbs" { when = "+verbs" }
 system "numa" { when = "<1.15" }
 

@@ -67,6 +67,13 @@ class Slurm(MatrixCase):
         self.finish(run, 1)
         self.assertEqual(self.sums(self.project / "dist"), self.sums(self.project / "local"))
 
+    def test_a_job_builds_with_the_compiler_of_its_node(self):
+        self.write(self.top / "vendor/bin/gcc", '#!/bin/sh\nexec /usr/bin/gcc "$@"\n')
+        self.site("base %new", words='compiler "new" { prefix = "%s/vendor", cc = "gcc", rpm = false }' % self.top)
+        self.axes("")
+        self.assertEqual(self.builds(self.finish(self.submit())), ["base%new"])
+        self.assertEqual(self.slurm("squeue", "-h", "-t", "all", "-o", "%T").split(), ["COMPLETED"])
+
     def test_a_requeue_is_reported_and_ctrl_c_cancels_all(self):
         self.env["SQUEUE_NAMES"] = "a filter from a profile"
         run = self.submit("-j", 1)
