@@ -2,6 +2,7 @@
 // opens, or, for a plugin, by a program that loads it.
 #include "audit/checks.h"
 #include "elf/generations.h"
+#include "model/language_module.h"
 #include "model/placeholder.h"
 #include "util/path.h"
 
@@ -194,6 +195,26 @@ static void report_symbols(struct installation *installation, struct report *rep
     report_add(report, finding);
 }
 
+// A Python or Perl module takes symbols from its interpreter, which is the stack's or else the
+// build root's. The closure is empty for any other file.
+static struct closure interpreter_of(struct installation *installation, const struct own_file *file)
+{
+    struct arena *arena = installation->arena;
+    struct language_module module = language_module_of(arena, file->path);
+    strings programs = language_module_interpreters(arena, &module), prefixes = {0};
+    FOR_EACH (package, installation->packages)
+        if (package->node->layout.prefix)
+            PUSH(arena, prefixes, package->node->layout.prefix);
+    PUSH(arena, prefixes, SYSTEM_PREFIX);
+    struct closure closure = {0};
+    FOR_EACH (prefix, prefixes)
+        FOR_EACH (program, programs)
+            if (loader_load(arena, installation->loader, &closure,
+                            path_join(arena, *prefix, *program)))
+                return closure;
+    return closure;
+}
+
 static void check_file(struct installation *installation, struct report *report,
                        plugin_set_list plugin_sets, const struct own_file *file)
 {
@@ -203,6 +224,10 @@ static void check_file(struct installation *installation, struct report *report,
         return;
     elf_symbols missing =
         not_in(arena, closure_unresolved(arena, &file->closure, file->loaded), &stubs);
+    if (missing.count) {
+        struct closure interpreter = interpreter_of(installation, file);
+        missing = not_in(arena, missing, &interpreter);
+    }
     elf_symbols missing_at_once = missing;
     const struct plugin_set *last = NULL;
     FOR_EACH (plugin_set, plugin_sets) {

@@ -109,6 +109,7 @@ bool build_tree_create(struct arena *arena, const struct plan *plan, const struc
     return tree_remove(top, error) && create_plain_folder(top, error) &&
            create_plain_folder(path_join(arena, top, "stage"), error) &&
            source_unpack(&build->source, path_join(arena, top, "source"), error) &&
+           source_unpack_seconds(&build->source, path_join(arena, top, "sources"), error) &&
            copy_patches(arena, build, path_join(arena, top, "patches"), error) &&
            (!build->gcc_specs ||
             file_write_scratch(path_join(arena, top, GCC_SPECS_NAME), build->gcc_specs, error)) &&

@@ -1,6 +1,8 @@
 #include "build/destdir.h"
 
+#include "elf/elf_file.h"
 #include "fetch/lfs.h"
+#include "model/system_paths.h"
 #include "sandbox/sandbox.h"
 #include "store/store.h"
 #include "util/file.h"
@@ -32,7 +34,18 @@ static const char *with_hex_escapes(struct arena *arena, const char *text)
     return buffer_text(&shown);
 }
 
-static bool check_entry(struct arena *arena, const struct build *build,
+static bool is_outside(const struct build *build, const char *path)
+{
+    const char *prefix = build->node->layout.prefix;
+    return !path_below(path, prefix) && !path_below(prefix, path) && path_is_in_system_place(path);
+}
+
+static bool is_privileged(const struct tree_entry *entry)
+{
+    return S_ISREG(entry->status.st_mode) && (entry->status.st_mode & (S_ISUID | S_ISGID));
+}
+
+static bool check_entry(struct arena *arena, const struct build *build, const char *destdir,
                         const struct tree_entry *entry, struct error *error)
 {
     const char *path = path_join(arena, "/", entry->path), *prefix = build->node->layout.prefix;
@@ -46,34 +59,35 @@ static bool check_entry(struct arena *arena, const struct build *build,
                          with_hex_escapes(arena, names));
     if (S_ISDIR(mode))
         return true;
-    if (!below || !*below)
+    if (is_outside(build, path) && S_ISREG(mode) &&
+        elf_file_read(arena, path_join(arena, destdir, entry->path)))
+        return error_set(error, ERROR_FAILED,
+                         "it installed the program or library %s outside its prefix %s, where the "
+                         "audit does not check it; install it in the prefix, and link to it with "
+                         "`expose`",
+                         path, prefix);
+    if ((!below || !*below) && !is_outside(build, path))
         return error_set(error, ERROR_FAILED,
                          "it installed %s, outside its prefix %s; make the recipe's steps put "
-                         "everything in \"$DESTDIR$PREFIX\"",
+                         "everything in \"$DESTDIR$PREFIX\", or else in " SYSTEM_PLACES_TEXT,
                          path, prefix);
     if (entry->link && path_below(entry->link, "/build"))
         return error_set(error, ERROR_FAILED,
                          "it installed %s as a link to %s, which exists only while it builds; "
                          "make the link relative",
                          path, entry->link);
-    if (S_ISREG(mode) && (mode & (S_ISUID | S_ISGID)))
-        return error_set(error, ERROR_FAILED,
-                         "it installed %s as %s (mode %04o), and hpcbuild packages no such file; "
-                         "if the file works without that bit, run `chmod ug-s` on it in a last "
-                         "step",
-                         path, mode & S_ISUID ? "setuid" : "setgid", mode & 07777);
     return entry->link || S_ISREG(mode) ||
            error_set(error, ERROR_FAILED,
                      "it installed %s, which is no file, folder or link; remove it in a last step",
                      path);
 }
 
-static bool check_destdir(struct arena *arena, const struct build *build, tree_entries entries,
-                          struct error *error)
+static bool check_destdir(struct arena *arena, const struct build *build, const char *destdir,
+                          tree_entries entries, struct error *error)
 {
     bool has_file = false;
     FOR_EACH (entry, entries) {
-        if (!check_entry(arena, build, entry, error))
+        if (!check_entry(arena, build, destdir, entry, error))
             return false;
         has_file = has_file || !S_ISDIR(entry->status.st_mode);
     }
@@ -165,8 +179,9 @@ static bool move_tree(struct arena *arena, const char *from, const char *to, str
     return process_output(arena, &copy, error);
 }
 
-// Records private modes, such as 0600, and hard links, for packaging to read back. The stored tree
-// cannot be trusted to keep them, since a chmod or a copy of $HPCBUILD_HOME would lose them.
+// Records private modes, such as 0600, setuid modes and hard links, for packaging to read back. The
+// stored tree cannot be trusted to keep them, since a chmod or a copy of $HPCBUILD_HOME would lose
+// them.
 static void record_modes_and_links(struct arena *arena, const struct build *build,
                                    tree_entries entries, json_t *record)
 {
@@ -176,8 +191,15 @@ static void record_modes_and_links(struct arena *arena, const struct build *buil
     FOR_EACH (entry, entries) {
         const char *path = path_join(arena, "/", entry->path);
         mode_t mode = entry->status.st_mode;
-        if (entry->link || !path_below(path, build->node->layout.prefix))
+        // A reader of format 1 would package such a build wrongly, without a word.
+        if (is_privileged(entry) || (is_outside(build, path) && !S_ISDIR(mode)))
+            json_object_set_new(record, "format", json_integer(2));
+        if (entry->link ||
+            (!path_below(path, build->node->layout.prefix) && !is_outside(build, path)))
             continue;
+        if (is_privileged(entry))
+            json_set_text(json_section(record, "privileged_modes"), path,
+                          text_format(arena, "%04o", mode & 07777));
         if (!(mode & S_IROTH))
             json_set_text(modes, path, text_format(arena, "%04o", (mode & 0755) | S_IRUSR));
         if (!S_ISREG(mode) || entry->status.st_nlink < 2)
@@ -223,6 +245,22 @@ static void warn_of_private_files(struct arena *arena, const struct build *build
                         build->node->id, strings_join(arena, names, ", "));
 }
 
+// Sandboxes mount the prefix, so it must exist even if the build installed only into /etc.
+static bool create_prefix(struct arena *arena, const struct build *build, const char *destdir,
+                          tree_entries *entries, struct error *error)
+{
+    const char *prefix = build->node->layout.prefix + 1;
+    if (path_exists(path_join(arena, destdir, prefix)))
+        return true;
+    const char *path = NULL;
+    strings names = text_split(arena, prefix, "/");
+    FOR_EACH (name, names) {
+        path = path ? path_join(arena, path, *name) : *name;
+        PUSH(arena, *entries, {.path = path, .status.st_mode = S_IFDIR | 0755});
+    }
+    return folder_create(path_join(arena, destdir, prefix), error);
+}
+
 bool destdir_commit(struct arena *arena, const struct build *build, const char *destdir,
                     const struct progress *progress, struct error *error)
 {
@@ -233,11 +271,12 @@ bool destdir_commit(struct arena *arena, const struct build *build, const char *
     if (is_folder && !tree_list(arena, destdir, &entries, error))
         return false;
     warn_of_private_files(arena, build, entries, progress);
-    if (!check_destdir(arena, build, entries, error) || !sandbox_reclaim(destdir, error))
+    if (!check_destdir(arena, build, destdir, entries, error) || !sandbox_reclaim(destdir, error))
         return false;
     // The first pass makes folders writable. The second restores the times that removals changed.
     if (!set_modes_and_times(arena, build, destdir, entries, error) ||
         !remove_libtool_archives(arena, destdir, &entries, error) ||
+        !create_prefix(arena, build, destdir, &entries, error) ||
         !set_modes_and_times(arena, build, destdir, entries, error) ||
         !check_no_lfs_pointer(arena, destdir, entries, error))
         return false;

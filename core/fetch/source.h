@@ -24,3 +24,7 @@ bool source_check(const struct chosen_source *chosen, struct error *error);
 // Makes the new `folder` hold the source, checked against its digest. A single top folder is
 // stripped and `inside` is applied. Nothing lands outside `folder`. `prepare` is a build step.
 bool source_unpack(const struct chosen_source *chosen, const char *folder, struct error *error);
+// Puts each of the source's `seconds` in the new `folder`, under its name. A build step moves them
+// on.
+bool source_unpack_seconds(const struct chosen_source *chosen, const char *folder,
+                           struct error *error);

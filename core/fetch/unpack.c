@@ -2,6 +2,7 @@
 #include "fetch/folder.h"
 #include "fetch/git_pack.h"
 #include "fetch/source.h"
+#include "model/recipe.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/path.h"
@@ -128,4 +129,27 @@ bool source_unpack(const struct chosen_source *chosen, const char *folder, struc
     tree_discard(work);
     return good || error_set(error, ERROR_FAILED, "cannot unpack %s: %s",
                              source_text(arena, chosen->source), error->text);
+}
+
+// The check comes last, so that it also sees a change that was made during the copy.
+static bool copy_plain_file(const struct chosen_source *chosen, const char *to, struct error *error)
+{
+    return file_copy_scratch(chosen->path, to, error) && source_check(chosen, error) &&
+           (chmod(to, 0644) == 0 || error_errno(error, "cannot set the mode of %s", to));
+}
+
+bool source_unpack_seconds(const struct chosen_source *chosen, const char *folder,
+                           struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    if (chosen->seconds.count &&
+        (!folder_create(folder, error) || !folder_reset_access(folder, error)))
+        return false;
+    FOR_EACH (each, chosen->seconds) {
+        const char *to = path_join(arena, folder, each->second->name);
+        if (!(each->second->is_copied ? copy_plain_file(each, to, error)
+                                      : source_unpack(each, to, error)))
+            return false;
+    }
+    return true;
 }

@@ -232,6 +232,12 @@ const char *lock_source(const struct lock *lock, const struct node *node)
     return package_text(lock, node->id, "source");
 }
 
+const char *lock_second_source(const struct lock *lock, const struct node *node, const char *name)
+{
+    const json_t *entry = json_object_get(table(lock, "packages"), node->id);
+    return text_copy(lock->arena, json_text(json_object_get(entry, "sources"), name));
+}
+
 bool lock_source_is_stale(const struct lock *lock, const struct node *node)
 {
     const char *locked = lock_source(lock, node);
@@ -317,6 +323,8 @@ static void record_node(struct lock *lock, const struct node *node)
     }
     if (!lock_source(lock, node) || lock_source_is_stale(lock, node))
         json_object_del(entry, "source");
+    if (!text_equal(json_text(entry, "version"), node->version))
+        json_object_del(entry, "sources");
     json_set_text(entry, "version", node->version);
     json_object_del(entry, "features");
     FOR_EACH (feature, node->features)
@@ -345,6 +353,15 @@ void lock_record_source(struct lock *lock, const struct node *node,
 {
     record_node(lock, node);
     json_set_text(entry_to_write(lock, "packages", node->id), "source", chosen->digest);
+}
+
+void lock_record_second_sources(struct lock *lock, const struct node *node,
+                                const struct chosen_source *first)
+{
+    json_t *entry = entry_to_write(lock, "packages", node->id);
+    json_object_del(entry, "sources");
+    FOR_EACH (chosen, first->seconds)
+        json_set_text(json_section(entry, "sources"), chosen->second->name, chosen->digest);
 }
 
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name)

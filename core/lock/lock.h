@@ -63,11 +63,15 @@ bool lock_covers(const struct lock *lock, const struct graph *graph, struct erro
 
 const char *lock_version(const struct lock *lock, const struct node *node); // NULL if none
 const char *lock_source(const struct lock *lock, const struct node *node);  // its digest, or NULL
+// The digest of the recipe's `source` of this name, or NULL.
+const char *lock_second_source(const struct lock *lock, const struct node *node, const char *name);
 // Whether the lock names a source for this version, and the recipe no longer lists it.
 bool lock_source_is_stale(const struct lock *lock, const struct node *node);
 void lock_record_graph(struct lock *lock, const struct graph *graph);
 void lock_record_source(struct lock *lock, const struct node *node,
                         const struct chosen_source *chosen);
+void lock_record_second_sources(struct lock *lock, const struct node *node,
+                                const struct chosen_source *first);
 
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name); // zeroed if none
 void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_release release);

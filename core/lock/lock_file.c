@@ -38,10 +38,14 @@ struct field {
 
 static const struct field texts[] = {{"*", TEXT, false, NULL}, {0}};
 static const struct field features[] = {{"*", BOOLEAN, false, NULL}, {0}};
-static const struct field package[] = {
-    {"version", VERSION, false, NULL},     {"source", DIGEST, false, NULL},
-    {"features", OBJECT, false, features}, {"slots", OBJECT, false, texts},
-    {"external", VERSION, false, NULL},    {0}};
+static const struct field digests[] = {{"*", DIGEST, false, NULL}, {0}};
+static const struct field package[] = {{"version", VERSION, false, NULL},
+                                       {"source", DIGEST, false, NULL},
+                                       {"sources", OBJECT, false, digests},
+                                       {"features", OBJECT, false, features},
+                                       {"slots", OBJECT, false, texts},
+                                       {"external", VERSION, false, NULL},
+                                       {0}};
 static const struct field packages[] = {{"*", OBJECT, false, package}, {0}};
 static const struct field release[] = {{"version", VERSION, true, NULL},
                                        {"release", NUMBER, true, NULL},

@@ -21,7 +21,9 @@ struct source {
 // The one source of a release that this run uses.
 struct chosen_source {
     const struct source *source;
-    const char *digest;                // the SHA-256 of the file or folder, or the commit
-    const char *path;                  // the file or folder on this host
-    const struct folder_files *folder; // if `path` is a folder, the files that count; else NULL
+    const char *digest;                   // the SHA-256 of the file or folder, or the commit
+    const char *path;                     // the file or folder on this host
+    const struct folder_files *folder;    // if `path` is a folder, the files that count; else NULL
+    const struct second_source *second;   // NULL for the release's own source
+    VECTOR(struct chosen_source) seconds; // of the release's own source: the recipe's `source`s
 };

@@ -4,6 +4,7 @@
 #include "model/edge_range.h"
 #include "model/placeholder.h"
 #include "package/compiler_relations.h"
+#include "package/file_owners.h"
 #include "package/package.h"
 #include "plan/needs.h"
 #include "util/path.h"
@@ -114,20 +115,39 @@ static void add_or_replace(struct arena *arena, struct system_file file, const c
     PUSH(arena, rules->system_files, file);
 }
 
+static bool expand_each(struct arena *arena, const struct node *node, struct origin origin,
+                        strings *texts, struct error *error)
+{
+    UNSHARE(arena, *texts);
+    FOR_EACH (text, *texts)
+        if (!(*text = placeholders_expand(arena, node, *text, origin, error)))
+            return false;
+    return true;
+}
+
 static bool add_module_settings(struct arena *arena, const struct node *node,
                                 const struct system_file *declared, struct build_rules *rules,
                                 struct error *error)
 {
     struct system_file file = *declared;
-    file.names = (strings){0};
-    FOR_EACH (setting, declared->names) {
-        const char *expanded = placeholders_expand(arena, node, *setting, file.origin, error);
-        if (!expanded)
-            return false;
-        PUSH(arena, file.names, expanded);
-    }
+    if (!expand_each(arena, node, file.origin, &file.names, error) ||
+        !expand_each(arena, node, file.origin, &file.prepends, error))
+        return false;
     PUSH(arena, rules->system_files, file);
     return true;
+}
+
+// Within one file, scriptlets of one phase and subpackage add up. An amendment replaces them all.
+static bool is_scriptlet_amended(const struct node *node, const struct system_file *scriptlet)
+{
+    FOR_EACH (later, node->recipe->system_files)
+        if (later > scriptlet && later->kind == SYSTEM_FILE_SCRIPTLET &&
+            text_equal(later->names.items[0], scriptlet->names.items[0]) &&
+            text_equal(later->subpackage, scriptlet->subpackage) &&
+            !text_equal(later->origin.file, scriptlet->origin.file) &&
+            node_matches(node, &later->when))
+            return true;
+    return false;
 }
 
 static bool add_system_files(struct arena *arena, const struct node *node,
@@ -138,17 +158,24 @@ static bool add_system_files(struct arena *arena, const struct node *node,
             continue;
         if (file->kind == SYSTEM_FILE_CONFIG && file->mode && strtoul(file->mode, NULL, 8) > 01777)
             return origin_error(error, file->origin,
-                                "mode %s would make %s setuid or setgid, and hpcbuild packages no "
-                                "such file; give a mode of three digits",
+                                "mode %s would make %s setuid or setgid, which only `file` can "
+                                "say; give a mode of three digits",
                                 file->mode, strings_join(arena, file->names, ", "));
-        if (file->kind == SYSTEM_FILE_MODULE) {
+        switch (file->kind) {
+        case SYSTEM_FILE_MODULE:
             if (!add_module_settings(arena, node, file, rules, error))
                 return false;
-        } else if (file->kind == SYSTEM_FILE_LINKS || file->kind == SYSTEM_FILE_REQUIRES) {
-            PUSH(arena, rules->system_files, *file);
-        } else {
+            break;
+        case SYSTEM_FILE_ACCOUNT:
+        case SYSTEM_FILE_FOLDER:
+        case SYSTEM_FILE_CONFIG:
+        case SYSTEM_FILE_SERVICE:
             FOR_EACH (name, file->names)
                 add_or_replace(arena, *file, *name, rules);
+            break;
+        default:
+            if (file->kind != SYSTEM_FILE_SCRIPTLET || !is_scriptlet_amended(node, file))
+                PUSH(arena, rules->system_files, *file);
         }
     }
     return true;
@@ -213,6 +240,7 @@ bool build_rules_gather(struct arena *arena, const struct plan *plan, const stru
         .replaces_system = node->replaces_system,
         .module = node->module,
         .module_compiler = module_compiler(arena, node),
+        .noarch = node->recipe->noarch,
         .uid = node->setting->uid,
         .restart = node->setting->restart,
         .archive_name = archive_name(arena, build),
@@ -224,5 +252,9 @@ bool build_rules_gather(struct arena *arena, const struct plan *plan, const stru
     add_libraries(arena, plan, node, rules);
     add_subpackages(arena, node, rules);
     add_build_requires(arena, build, rules);
-    return add_system_files(arena, node, rules, error);
+    FOR_EACH (rule, node->recipe->file_rules)
+        if (node_matches(node, &rule->when))
+            PUSH(arena, rules->file_rules, *rule);
+    return add_system_files(arena, node, rules, error) &&
+           file_owners_gather(arena, node, rules, error);
 }

@@ -39,7 +39,7 @@ void debug_info_split(struct package *package)
             continue;
         package_add_file(package, package_get(package, SUFFIX_DEBUG),
                          (struct package_file){.path = debug_path(package->arena, file->path),
-                                               .mode = file->mode & 0644,
+                                               .mode = (file->mode & 0644) | 0400,
                                                .content = CONTENT_DEBUG_INFO,
                                                .source = file->path});
     }

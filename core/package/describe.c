@@ -4,6 +4,8 @@
 #include "package/debug_info.h"
 #include "package/edge_relations.h"
 #include "package/file_relations.h"
+#include "package/file_rules.h"
+#include "package/language_modules.h"
 #include "package/modulefile.h"
 #include "package/modules_package.h"
 #include "package/network_config.h"
@@ -26,14 +28,16 @@ static long long file_time(const struct package *package)
     return date > offset ? date - offset : date + offset;
 }
 
-static bool add_files(struct package *package, struct error *error)
+static bool add_files(struct package *package, const struct build_root *root, struct error *error)
 {
     const struct source_package *source = package->source;
     switch (source->kind) {
     case PACKAGE_BUILD:
         if (!store_require_whole(source->build->entry, error) || !split_files(package, error) ||
-            !system_files_add(package, error))
+            !system_files_add(package, error) || !file_rules_apply(package, error) ||
+            !noarch_check(package, error) || !language_modules_add(package, root, error))
             return false;
+        system_files_finish(package);
         modulefile_add(package);
         debug_info_split(package);
         break;
@@ -65,7 +69,7 @@ bool package_describe(struct arena *arena, const struct plan *plan,
     package->full_version = text_format(arena, "%s-%s", package->version, package->release);
     package->file_time = file_time(package);
     package_get(package, NULL)->made = true;
-    if (!add_files(package, error))
+    if (!add_files(package, plan->root, error))
         return false;
     split_finish(package);
     if (source->build && !file_relations_add(package, plan->root, error))

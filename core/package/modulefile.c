@@ -150,6 +150,7 @@ void modulefile_add(struct package *package)
     buffer_add(&text, "conflict %s\n", rules->recipe_name);
     add_other_modules(&text, &rules->module);
     add_paths(package, &text);
+    add_prepends(&text, package->search_paths);
     add_declared(package, &text);
     package_add_text(package, package_main(package), module_path(arena, &rules->module),
                      buffer_text(&text));

@@ -129,8 +129,8 @@ bool network_config_add(struct package *package, struct error *error)
         buffer_add(&erase, "withdraw(%s)\n", path);
     }
     if (package->source->settings.count) {
-        PUSH(arena, subpackage->scripts, {AFTER_INSTALL, buffer_text(&install)});
-        PUSH(arena, subpackage->scripts, {AFTER_ERASE, buffer_text(&erase)});
+        PUSH(arena, subpackage->scripts, {AFTER_INSTALL, .lua = buffer_text(&install)});
+        PUSH(arena, subpackage->scripts, {AFTER_ERASE, .lua = buffer_text(&erase)});
     }
     return true;
 }

@@ -1,5 +1,16 @@
 #include "package/package.h"
 
+#include <fnmatch.h>
+
+const char *script_phase_name(enum script_phase phase)
+{
+    static const char *const names[] = {
+        [BEFORE_TRANSACTION] = "pretrans", [BEFORE_INSTALL] = "pre",
+        [AFTER_INSTALL] = "post",          [BEFORE_ERASE] = "preun",
+        [AFTER_ERASE] = "postun",          [AFTER_TRANSACTION] = "posttrans"};
+    return names[phase];
+}
+
 struct subpackage *package_main(const struct package *package)
 {
     return package->subpackages.items[0];
@@ -45,9 +56,17 @@ struct subpackage *package_get(struct package *package, const char *suffix)
     subpackage->name = suffix ? text_format(package->arena, "%s-%s", name, suffix) : name;
     subpackage->suffix = suffix;
     subpackage->rule = find_rule(package, suffix);
+    subpackage->noarch =
+        package->source->rules.noarch || (subpackage->rule && subpackage->rule->noarch);
     subpackage->summary = summary_of(package, subpackage);
     PUSH(package->arena, package->subpackages, subpackage);
     return subpackage;
+}
+
+bool package_file_matches(const struct package_file *file, const char *pattern, bool or_above)
+{
+    const char *path = *pattern == '/' ? file->path : file->recipe_path;
+    return path && fnmatch(pattern, path, FNM_PATHNAME | (or_above ? FNM_LEADING_DIR : 0)) == 0;
 }
 
 struct package_file *package_add_file(struct package *package, struct subpackage *subpackage,

@@ -7,6 +7,13 @@
 // Raise it when the same inputs come to give other RPMs.
 enum { PACKAGING_RULES = 7 };
 
+// A field that is not used stays out of the JSON, so that a new field changes no older key.
+static void set_if_true(json_t *object, const char *key, bool value)
+{
+    if (value)
+        json_object_set_new(object, key, json_true());
+}
+
 static json_t *features_json(settings features)
 {
     json_t *object = json_object();
@@ -62,6 +69,9 @@ static json_t *subpackage_json(const struct subpackage_rule *rule)
                   json_strings(rule->needs), "recommend", (int)rule->recommend);
     json_set_text(object, "summary", rule->summary);
     json_set_text(object, "feature", rule->feature);
+    json_set_text(object, "description", rule->description);
+    json_set_text(object, "license", rule->license);
+    set_if_true(object, "noarch", rule->noarch);
     return object;
 }
 
@@ -73,6 +83,30 @@ static json_t *system_file_json(const struct system_file *file)
     json_set_text(object, "owner", file->owner);
     json_set_text(object, "mode", file->mode);
     json_set_text(object, "subpackage", file->subpackage);
+    json_set_text(object, "group", file->group);
+    json_set_text(object, "script", file->script);
+    if (file->prepends.count)
+        json_object_set_new(object, "prepends", json_strings(file->prepends));
+    return object;
+}
+
+static json_t *file_rule_json(const struct file_rule *rule)
+{
+    json_t *object = json_pack("{ss si}", "pattern", rule->pattern, "config", (int)rule->config);
+    json_set_text(object, "owner", rule->owner);
+    json_set_text(object, "group", rule->group);
+    json_set_text(object, "mode", rule->mode);
+    set_if_true(object, "ghost", rule->ghost);
+    set_if_true(object, "omit", rule->omit);
+    set_if_true(object, "folder", rule->folder);
+    return object;
+}
+
+static json_t *owner_json(const struct file_owner *owner)
+{
+    json_t *object = json_pack("{ss sb si ss}", "name", owner->name, "is_user", owner->is_user,
+                               "uid", owner->uid, "comment", owner->comment);
+    json_set_text(object, "home", owner->home);
     return object;
 }
 
@@ -140,6 +174,14 @@ static json_t *rules_json(struct arena *arena, const struct build_rules *rules)
     json_t *system_files = new_array(object, "system_files");
     FOR_EACH (file, rules->system_files)
         json_array_append_new(system_files, system_file_json(file));
+    set_if_true(object, "noarch", rules->noarch);
+    if (!rules->file_rules.count)
+        return object;
+    json_t *file_rules = new_array(object, "file_rules"), *owners = new_array(object, "owners");
+    FOR_EACH (rule, rules->file_rules)
+        json_array_append_new(file_rules, file_rule_json(rule));
+    FOR_EACH (owner, rules->owners)
+        json_array_append_new(owners, owner_json(owner));
     return object;
 }
 
@@ -153,6 +195,7 @@ static json_t *source_package_json(struct arena *arena, const struct source_pack
     json_set_text(object, "description", source->description);
     json_set_text(object, "license", source->license);
     json_set_text(object, "homepage", source->homepage);
+    json_set_text(object, "vendor", source->vendor);
     json_set_text(object, "dist", source->dist);
     json_set_text(object, "arch", source->arch);
     set_strings(object, "features", source->features);

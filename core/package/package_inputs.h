@@ -29,6 +29,14 @@ struct compiler_rules {
     bool has_wrappers;       // the -devel package needs `programs` even without Fortran modules
 };
 
+// A user or group, other than root, that a `file` names.
+struct file_owner {
+    const char *name;
+    bool is_user;               // a user comes with a group of the same name
+    int uid;                    // 0 lets each node choose
+    const char *comment, *home; // `home` may be NULL
+};
+
 // How to package what a build installed.
 struct build_rules {
     const char *recipe_name;
@@ -41,7 +49,10 @@ struct build_rules {
     struct compiler_rules compiler;
     VECTOR(struct subpackage_rule) subpackages; // those that apply
     VECTOR(struct system_file) system_files;    // those that apply, with placeholders filled in
-    strings obsolete_if_absent;                 // suffixes of subpackages
+    VECTOR(struct file_rule) file_rules;        // those that apply
+    VECTOR(struct file_owner) owners;
+    bool noarch;
+    strings obsolete_if_absent; // suffixes of subpackages
     struct module module;
     const char *module_compiler; // the compiler that its modulefile names, or NULL
     bool replaces_system;        // as in struct node
@@ -66,6 +77,7 @@ struct source_package {
     enum source_package_kind kind;
     const char *name, *version;
     const char *summary, *description, *license, *homepage; // all but `summary` may be NULL
+    const char *vendor;                                     // or NULL
     const char *dist, *arch;
     long long date;
     int epoch;

@@ -1,7 +1,10 @@
 // The scripts are in Lua, which rpm has built in, so they also run in an image with no shell yet.
 #include "package/scriptlets.h"
 
+#include "model/system_paths.h"
 #include "util/path.h"
+
+#include <string.h>
 
 static const char run_function[] =
     "local function run(program, words)\n"
@@ -51,6 +54,44 @@ static const char before_erase[] = "  if tonumber(arg[2]) == 0 and not is_foreig
                                    "    systemctl('--no-reload disable --now ' .. unit)\n"
                                    "  end\n";
 
+// A template's running instances are named by a pattern.
+static const char stop_instances[] =
+    "  if tonumber(arg[2]) == 0 and unit:find('@.', 1, true) and not is_foreign(unit) then\n"
+    "    systemctl('--no-reload disable ' .. unit)\n"
+    "    systemctl('stop ' .. unit:gsub('@', '@\\\\*'))\n"
+    "  end\n";
+
+static const char restart_instances[] =
+    "  systemctl('try-restart ' .. unit:gsub('@[.]', '@\\\\*.'))\n";
+
+const char *lua_quoted_text(struct arena *arena, const char *text)
+{
+    struct buffer quoted = {.arena = arena};
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        buffer_add(&quoted, *byte < ' ' || strchr("\\'%", *byte) ? "\\%03d" : "%c", *byte);
+    return text_format(arena, "'%s'", buffer_text(&quoted));
+}
+
+// rpm takes one script for each phase.
+static struct script *script_of(struct arena *arena, struct subpackage *subpackage,
+                                enum script_phase phase)
+{
+    FOR_EACH (script, subpackage->scripts)
+        if (script->phase == phase)
+            return script;
+    PUSH(arena, subpackage->scripts, {.phase = phase});
+    return &subpackage->scripts.items[subpackage->scripts.count - 1];
+}
+
+static void add_lua(struct arena *arena, struct subpackage *subpackage, enum script_phase phase,
+                    const char *lua)
+{
+    if (!*lua)
+        return;
+    struct script *script = script_of(arena, subpackage, phase);
+    script->lua = text_format(arena, "%s%s", script->lua ? script->lua : "", lua);
+}
+
 const char *scriptlets_unit_mark(struct arena *arena, const struct subpackage *subpackage)
 {
     return text_format(arena, "# Packaged as %s.", subpackage->name);
@@ -65,7 +106,8 @@ const char *folder_command(struct arena *arena, const struct system_file *folder
 {
     const char *owner = folder->owner ? folder->owner : "root";
     return text_format(arena, "echo d %s %s %s %s - | /usr/bin/systemd-tmpfiles --create -",
-                       folder->names.items[0], folder->mode ? folder->mode : "0755", owner, owner);
+                       folder->names.items[0], folder->mode ? folder->mode : "0755", owner,
+                       folder->group ? folder->group : owner);
 }
 
 // By the time of the install script, rpm may have made a folder itself, for a file in it. So a
@@ -77,8 +119,7 @@ static void note_missing_folders(struct arena *arena, struct subpackage *subpack
         const char *path = (*folder)->names.items[0];
         buffer_add(&lua, "_G['lacked %s'] = not posix.access('%s')\n", path, path);
     }
-    if (lua.length)
-        PUSH(arena, subpackage->scripts, {BEFORE_TRANSACTION, buffer_text(&lua)});
+    add_lua(arena, subpackage, BEFORE_TRANSACTION, buffer_text(&lua));
 }
 
 static void create_folders(struct buffer *lua, const struct subpackage *subpackage)
@@ -96,6 +137,10 @@ static void create_folders(struct buffer *lua, const struct subpackage *subpacka
 
 static bool is_in_declared_folder(const struct package *package, const char *path)
 {
+    const struct package_file *folder =
+        map_get(&package->files_by_path, path_parent(package->arena, path));
+    if (folder && (folder->owned || path_is_system_folder(folder->path)))
+        return true;
     FOR_EACH (declared, package->source->rules.system_files)
         if (declared->kind == SYSTEM_FILE_FOLDER &&
             text_equal(declared->names.items[0], path_parent(package->arena, path)))
@@ -109,7 +154,8 @@ static void create_folders_of_ghosts(struct buffer *lua, const struct package *p
 {
     strings folders = {0};
     FOR_EACH (file, subpackage->files) {
-        if (!((*file)->flags & FILE_GHOST) || is_in_declared_folder(package, (*file)->path))
+        if (!((*file)->flags & FILE_GHOST) || (*file)->type == FILE_FOLDER ||
+            is_in_declared_folder(package, (*file)->path))
             continue;
         for (const char *folder = path_parent(lua->arena, (*file)->path); folder[1];
              folder = path_parent(lua->arena, folder))
@@ -117,7 +163,79 @@ static void create_folders_of_ghosts(struct buffer *lua, const struct package *p
     }
     strings_sort(&folders);
     FOR_EACH (folder, folders)
-        buffer_add(lua, "posix.mkdir('%s')\n", *folder);
+        buffer_add(lua, "posix.mkdir(%s)\n", lua_quoted_text(lua->arena, *folder));
+}
+
+// A daemon may be started before the next boot.
+static void apply_tmpfiles(struct buffer *lua, const struct subpackage *subpackage)
+{
+    FOR_EACH (file, subpackage->files)
+        if (path_matches("/usr/lib/tmpfiles.d/*.conf", (*file)->path) &&
+            text_is_word((*file)->path, "/._+-"))
+            buffer_add(lua, "%srun('systemd-tmpfiles', '--create %s')\n", run_function,
+                       (*file)->path);
+}
+
+// Shell text that creates a user or group, unless the node has it. A container may lack systemd.
+static const char *owner_command(struct arena *arena, const struct file_owner *owner)
+{
+    const char *name = owner->name;
+    const char *add_group = text_format(arena, "/usr/sbin/groupadd -rf %s", name);
+    const char *line = text_format(arena, "g %s -", name), *fallback = add_group;
+    if (owner->is_user) {
+        const char *uid = text_format(arena, "%d", owner->uid);
+        line = text_format(arena, "u %s %s %s %s", name, owner->uid ? uid : "-", owner->comment,
+                           owner->home ? owner->home : "-");
+        fallback =
+            text_format(arena,
+                        "%s; /usr/bin/id %s >/dev/null 2>&1 || /usr/sbin/useradd -r -M -g %s "
+                        "-c %s -d %s -s /sbin/nologin%s%s %s",
+                        add_group, name, name, owner->comment, owner->home ? owner->home : "/",
+                        owner->uid ? " -u " : "", owner->uid ? uid : "", name);
+    }
+    return text_format(arena, "echo %s | /usr/bin/systemd-sysusers - 2>/dev/null || { %s; }", line,
+                       fallback);
+}
+
+// rpm gives a file to root if its owner does not exist when the file is unpacked.
+static void create_owners(const struct package *package, struct subpackage *subpackage)
+{
+    struct arena *arena = package->arena;
+    FOR_EACH (owner, package->source->rules.owners) {
+        bool is_needed = false;
+        FOR_EACH (file, subpackage->files)
+            is_needed |=
+                text_equal((*file)->owner, owner->name) || text_equal((*file)->group, owner->name);
+        if (!is_needed)
+            continue;
+        subpackage->has_owners = true;
+        add_lua(arena, subpackage, BEFORE_INSTALL,
+                text_format(arena, "os.execute('%s')\n", owner_command(arena, owner)));
+    }
+}
+
+static enum script_phase phase_of(const struct system_file *scriptlet)
+{
+    enum script_phase phase = BEFORE_TRANSACTION;
+    while (phase < AFTER_TRANSACTION &&
+           !text_equal(script_phase_name(phase), scriptlet->names.items[0]))
+        phase++;
+    return phase;
+}
+
+// Several scriptlets of one phase each run in a subshell, so that `exit 0` in one skips no other.
+static void add_scriptlet(struct package *package, const struct system_file *scriptlet)
+{
+    struct arena *arena = package->arena;
+    struct subpackage *subpackage = package_find(package, scriptlet->subpackage);
+    if (!subpackage)
+        return;
+    struct script *script = script_of(arena, subpackage, phase_of(scriptlet));
+    script->shell =
+        script->shell ? text_format(arena, "(\n%s\n) || exit\n%s", script->shell, scriptlet->script)
+                      : scriptlet->script;
+    package_relate(package, subpackage, REQUIRES,
+                   (struct relation){.name = "/bin/sh", .supplier = SUPPLIER_BUILD_ROOT});
 }
 
 static void add_accounts_and_folders(const struct package *package, struct subpackage *subpackage)
@@ -130,8 +248,8 @@ static void add_accounts_and_folders(const struct package *package, struct subpa
                    accounts_path(arena, subpackage));
     create_folders(&lua, subpackage);
     create_folders_of_ghosts(&lua, package, subpackage);
-    if (lua.length)
-        PUSH(arena, subpackage->scripts, {AFTER_INSTALL, buffer_text(&lua)});
+    apply_tmpfiles(&lua, subpackage);
+    add_lua(arena, subpackage, AFTER_INSTALL, buffer_text(&lua));
 }
 
 static void add_for_each_unit(struct arena *arena, struct subpackage *subpackage,
@@ -141,21 +259,31 @@ static void add_for_each_unit(struct arena *arena, struct subpackage *subpackage
         text_format(arena, "local mark = '%s'\n%s%sfor _, unit in ipairs({ '%s' }) do\n%send\n",
                     scriptlets_unit_mark(arena, subpackage), run_function, unit_functions,
                     strings_join(arena, subpackage->units, "', '"), body);
-    PUSH(arena, subpackage->scripts, {phase, lua});
+    add_lua(arena, subpackage, phase, lua);
+}
+
+static void add_unit_scripts(struct arena *arena, struct subpackage *subpackage, bool restarts)
+{
+    bool has_template = strstr(strings_join(arena, subpackage->units, " "), "@.");
+    const char *restart =
+        has_template ? restart_instances : "  systemctl('try-restart ' .. unit)\n";
+    add_for_each_unit(arena, subpackage, BEFORE_INSTALL, before_install);
+    add_for_each_unit(arena, subpackage, BEFORE_ERASE,
+                      text_format(arena, "%s%s", before_erase, has_template ? stop_instances : ""));
+    add_for_each_unit(arena, subpackage, AFTER_TRANSACTION,
+                      text_format(arena, "%s%s", after_transaction, restarts ? restart : ""));
 }
 
 void scriptlets_add(struct package *package)
 {
     struct arena *arena = package->arena;
-    const char *restart =
-        package->source->rules.restart ? "  systemctl('try-restart ' .. unit)\n" : "";
     FOR_EACH (subpackage, package->subpackages) {
+        create_owners(package, *subpackage);
         add_accounts_and_folders(package, *subpackage);
-        if (!(*subpackage)->units.count)
-            continue;
-        add_for_each_unit(arena, *subpackage, BEFORE_INSTALL, before_install);
-        add_for_each_unit(arena, *subpackage, BEFORE_ERASE, before_erase);
-        add_for_each_unit(arena, *subpackage, AFTER_TRANSACTION,
-                          text_format(arena, "%s%s", after_transaction, restart));
+        if ((*subpackage)->units.count)
+            add_unit_scripts(arena, *subpackage, package->source->rules.restart);
     }
+    FOR_EACH (declared, package->source->rules.system_files)
+        if (declared->kind == SYSTEM_FILE_SCRIPTLET)
+            add_scriptlet(package, declared);
 }

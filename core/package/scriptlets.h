@@ -1,4 +1,5 @@
-// The scripts that rpm runs on a node for a subpackage's services, accounts and folders.
+// The scripts that rpm runs on a node for a subpackage's services, accounts and folders, and the
+// recipe's own scriptlets.
 #pragma once
 
 #include "package/package.h"
@@ -6,6 +7,8 @@
 #define UNIT_FOLDER "/usr/lib/systemd/system"
 
 void scriptlets_add(struct package *package);
+// A Lua expression for the text. It has no "%", and no line break.
+const char *lua_quoted_text(struct arena *arena, const char *text);
 
 // The last line of each of the subpackage's units. Its scripts tell them from another package's by
 // this line.

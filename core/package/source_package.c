@@ -243,8 +243,10 @@ bool source_packages_describe(struct arena *arena, const struct plan *plan, stri
     struct source_package *stack = describe_stack(arena, plan->graph);
     if (stack)
         PUSH(arena, *source_packages, stack);
-    FOR_EACH (source_package, *source_packages)
+    FOR_EACH (source_package, *source_packages) {
+        (*source_package)->vendor = plan->graph->request->vendor;
         source_package_set_key(arena, *source_package, tools);
+    }
     return names_differ(*source_packages, error);
 }
 
@@ -271,6 +273,7 @@ struct source_package *source_package_without_settings(struct arena *arena,
 {
     struct source_package *source_package = describe_settings(arena, graph, (network_file_list){0});
     source_package->name = name;
+    source_package->vendor = graph->request->vendor;
     source_package_set_key(arena, source_package, tools);
     return source_package;
 }

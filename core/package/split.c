@@ -1,6 +1,8 @@
 #include "package/split.h"
 
 #include "elf/elf_file.h"
+#include "model/system_paths.h"
+#include "package/system_files.h"
 #include "util/json.h"
 #include "util/path.h"
 #include "util/tree.h"
@@ -34,13 +36,69 @@ static bool is_for_developers(const char *path)
     return false;
 }
 
-static const char *choose_suffix(const struct package *package, const struct package_file *file)
+static bool is_outside(const struct package *package, const char *path)
+{
+    return !path_below(path, package->source->rules.layout.prefix);
+}
+
+static const char *declared_suffix(const struct package *package, const struct package_file *file)
 {
     FOR_EACH (rule, package->source->rules.subpackages)
-        if (path_matches_any(rule->files, file->recipe_path))
-            return rule->name;
-    return is_for_developers(file->recipe_path) || is_link_name(package, file) ? SUFFIX_DEVEL
-                                                                               : NULL;
+        FOR_EACH (pattern, rule->files)
+            if (package_file_matches(file, *pattern, true))
+                return rule->name;
+    return NULL;
+}
+
+static bool is_devel_retired(const struct package *package)
+{
+    FOR_EACH (rule, package->source->rules.subpackages)
+        if (text_equal(rule->name, SUFFIX_DEVEL) && !rule->files.count)
+            return true;
+    return false;
+}
+
+struct subpackage *split_choose(struct package *package, const struct package_file *file)
+{
+    const char *suffix = declared_suffix(package, file);
+    if (is_outside(package, file->path))
+        return file->type != FILE_FOLDER || file->owned ? system_files_subpackage(package, suffix)
+                                                        : package_main(package);
+    if (!suffix && !is_devel_retired(package) &&
+        (is_for_developers(file->recipe_path) || is_link_name(package, file)))
+        suffix = SUFFIX_DEVEL;
+    return package_get(package, suffix);
+}
+
+const char *split_recipe_path(const struct package *package, const char *path)
+{
+    const char *inside = path_below(path, package->source->rules.layout.prefix);
+    if (inside)
+        return node_recipe_path(package->arena, package->source->build->node, inside);
+    const char *in_usr = path_below(path, SYSTEM_PREFIX);
+    return in_usr ? in_usr : path + 1;
+}
+
+static bool is_omitted(const struct package *package, const struct package_file *file)
+{
+    FOR_EACH (rule, package->source->rules.file_rules)
+        if (rule->omit && package_file_matches(file, rule->pattern, true))
+            return true;
+    return false;
+}
+
+// Outside its prefix, a package owns a folder that has its name, that is private, or that would be
+// lost because it is empty. The recipe's `folder` says that the node's own folder is to be kept.
+static bool owns_outside(const struct package *package, const struct package_file *folder)
+{
+    const struct build_rules *rules = &package->source->rules;
+    FOR_EACH (declared, rules->system_files)
+        if (declared->kind == SYSTEM_FILE_FOLDER &&
+            text_equal(declared->names.items[0], folder->path))
+            return false;
+    return !path_is_system_folder(folder->path) &&
+           (text_equal(path_name(folder->path), rules->recipe_name) || folder->mode != 0755 ||
+            !folder_names(package->arena, folder->host_path).count);
 }
 
 static bool is_network_settings(const struct package *package, const char *path)
@@ -65,7 +123,12 @@ static void add_entry(struct package *package, const char *top, const struct tre
                       const json_t *record)
 {
     struct arena *arena = package->arena;
-    const char *path = path_join(arena, package->source->rules.layout.prefix, entry->path);
+    const char *path = path_join(arena, "/", entry->path);
+    bool outside = is_outside(package, path);
+    // Any other entry outside the prefix is a stray empty folder.
+    if (path_below(package->source->rules.layout.prefix, path) ||
+        (outside && !path_is_in_system_place(path)))
+        return;
     if (is_network_settings(package, path)) {
         PUSH(arena, package->left_out, path);
         return;
@@ -78,26 +141,38 @@ static void add_entry(struct package *package, const char *top, const struct tre
         .mode = shipped_mode(entry, json_text(json_object_get(record, "private_modes"), path)),
         .target = entry->link,
         .host_path = path_join(arena, top, entry->path),
-        .recipe_path = node_recipe_path(arena, package->source->build->node, entry->path),
+        .recipe_path = split_recipe_path(package, path),
+        .privileged_mode =
+            text_copy(arena, json_text(json_object_get(record, "privileged_modes"), path)),
     };
-    if (file.type != FILE_FOLDER && path_below(entry->path, "etc"))
+    if (is_omitted(package, &file)) {
+        struct package_file *omitted = NEW(arena, struct package_file);
+        *omitted = file;
+        PUSH(arena, package->omitted, omitted);
+        PUSH(arena, package->left_out, path);
+        return;
+    }
+    file.owned = outside && file.type == FILE_FOLDER && owns_outside(package, &file);
+    // A daemon changes its files in /var, and an upgrade must not undo that.
+    if (file.type != FILE_FOLDER &&
+        (path_below(file.recipe_path, "etc") || (outside && path_below(path, "/var"))))
         file.flags = FILE_CONFIG;
-    if (file.type != FILE_FOLDER && path_below(entry->path, "share/licenses"))
+    if (file.type != FILE_FOLDER && path_below(file.recipe_path, "share/licenses"))
         file.flags = FILE_LICENSE;
     const char *first_name = json_text(json_object_get(record, "hard_links"), path);
     if (first_name && map_get(&package->files_by_path, first_name)) {
         file.content = CONTENT_HARD_LINK;
         file.source = text_copy(arena, first_name);
     }
-    package_add_file(package, package_get(package, choose_suffix(package, &file)), file);
+    package_add_file(package, split_choose(package, &file), file);
 }
 
 bool split_files(struct package *package, struct error *error)
 {
     const struct build *build = package->source->build;
-    const char *top = build_prefix_on_host(package->arena, build);
+    const char *top = build->tree;
     const char *record_path = path_join(package->arena, build->entry, "build.json");
-    json_auto_t *record = json_read_versioned(record_path, "build record", 1, error);
+    json_auto_t *record = json_read_versioned(record_path, "build record", 2, error);
     tree_entries entries = {0};
     if (!record || !tree_list(package->arena, top, &entries, error))
         return false;
@@ -114,13 +189,18 @@ static const char *without_debug_folder(const char *folder)
 
 // rpm resets the owner and mode of each folder that a package lists. So a package lists none that
 // the system or the site may have made, such as /opt/apps or /etc/NAME. That goes for the prefix
-// too, unless its path has the package's name.
+// too, unless its path has the package's name. An `owned` folder is listed with all that is in it.
 static bool is_our_folder(const struct package *package, const char *path)
 {
     const struct build_rules *rules = &package->source->rules;
     const char *folder = without_debug_folder(path);
     if (path_below(folder, STACKS_FOLDER))
         return true;
+    for (const char *above = path; above[1]; above = path_parent(package->arena, above)) {
+        const struct package_file *built = map_get(&package->files_by_path, above);
+        if (built && built->owned)
+            return true;
+    }
     const char *prefix = rules->layout.prefix;
     const char *below = package->source->build ? path_below(folder, prefix) : NULL;
     if (!below)
@@ -141,10 +221,15 @@ static void add_folders_above(struct package *package, struct subpackage *subpac
     struct package_file *folder = NEW(package->arena, struct package_file);
     *folder = (struct package_file){.path = parent,
                                     .type = FILE_FOLDER,
-                                    .mode = built ? built->mode : 0755,
+                                    .mode = built ? built->mode & 0755 : 0755,
                                     .owner = "root",
                                     .group = "root",
                                     .subpackage = subpackage};
+    // Each subpackage that lists a folder must give it the same owner and mode.
+    if (built && text_equal(built->path, parent)) {
+        *folder = *built;
+        folder->subpackage = subpackage;
+    }
     map_put(package->arena, listed, parent, folder);
     PUSH(package->arena, subpackage->files, folder);
     add_folders_above(package, subpackage, parent, listed);
@@ -161,8 +246,10 @@ static void list_files(struct package *package, struct subpackage *subpackage)
     struct map listed = {0};
     FOR_EACH (each, package->files) {
         struct package_file *file = *each;
-        if (file->subpackage != subpackage || map_get(&listed, file->path) ||
-            (file->type == FILE_FOLDER && !is_our_folder(package, file->path)))
+        if (file->subpackage != subpackage || map_get(&listed, file->path))
+            continue;
+        if (file->type == FILE_FOLDER && !file->owned &&
+            (is_outside(package, file->path) || !is_our_folder(package, file->path)))
             continue;
         map_put(package->arena, &listed, file->path, file);
         PUSH(package->arena, subpackage->files, file);

@@ -16,8 +16,7 @@ struct relation system_files_claim(const struct package *package, const char *su
                              .or_else = rules->replaces_system ? NULL : usual_name};
 }
 
-// Gives the subpackage for system files, and makes it conflict with others that have those files.
-static struct subpackage *system_subpackage(struct package *package, const char *suffix)
+struct subpackage *system_files_subpackage(struct package *package, const char *suffix)
 {
     const struct build_rules *rules = &package->source->rules;
     struct subpackage *subpackage =
@@ -65,6 +64,7 @@ static bool add_exposed(struct package *package, const struct system_file *decla
     file_list matches = {0};
     FOR_EACH (file, package->files)
         if ((*file)->recipe_path && (*file)->type != FILE_FOLDER &&
+            path_below((*file)->path, rules->layout.prefix) &&
             path_matches_any(declared->names, (*file)->recipe_path))
             PUSH(arena, matches, *file);
     FOR_EACH (file, matches) {
@@ -72,7 +72,8 @@ static bool add_exposed(struct package *package, const struct system_file *decla
         const char *link = declared->place ? path_join(arena, declared->place, path_name(target))
                                            : path_join(arena, SYSTEM_PREFIX,
                                                        path_below(target, rules->layout.prefix));
-        struct subpackage *subpackage = system_subpackage(package, (*file)->subpackage->suffix);
+        struct subpackage *subpackage =
+            system_files_subpackage(package, (*file)->subpackage->suffix);
         if (!text_equal(link, target))
             add_link(package, subpackage, link, target);
     }
@@ -82,14 +83,20 @@ static bool add_exposed(struct package *package, const struct system_file *decla
                         rules->recipe_name, strings_join(arena, declared->names, " or "));
 }
 
-// `from` is relative to the prefix. The copy is private if its original is.
+// Where the store has a path, which is absolute or relative to the prefix.
+static const char *built_path(const struct package *package, const char *path)
+{
+    const char *absolute = path_join(package->arena, package->source->rules.layout.prefix, path);
+    return text_format(package->arena, "%s%s", package->source->build->tree, absolute);
+}
+
+// The copy is private if its original is.
 static struct package_file *add_copy(struct package *package, const struct system_file *declared,
                                      const char *from, const char *to, struct error *error)
 {
     struct arena *arena = package->arena;
     const struct build_rules *rules = &package->source->rules;
-    const char *host_path =
-        path_join(arena, build_prefix_on_host(arena, package->source->build), from);
+    const char *host_path = built_path(package, from);
     if (!path_exists(host_path)) {
         origin_error(error, declared->origin,
                      "%s installed no %s; make a step install it, or add a `when`",
@@ -105,21 +112,69 @@ static struct package_file *add_copy(struct package *package, const struct syste
                                 .host_path = host_path};
     if (original && text_equal(source, to))
         copy.recipe_path = original->recipe_path;
-    return package_add_file(package, system_subpackage(package, declared->subpackage), copy);
+    return package_add_file(package, system_files_subpackage(package, declared->subpackage), copy);
 }
 
+static const char *unit_name(struct arena *arena, const char *name)
+{
+    strings kinds = text_split(arena, "socket timer path target mount automount swap slice", " ");
+    const char *dot = strrchr(name, '.');
+    return dot && strings_have(kinds, dot + 1) ? name : text_format(arena, "%s.service", name);
+}
+
+// The build's file for a unit: in the prefix, or else in the node's own folder. NULL if none.
+static const char *find_unit(const struct package *package, const char *unit)
+{
+    struct arena *arena = package->arena;
+    const char *on_node = path_join(arena, UNIT_FOLDER, unit);
+    const char *in_prefix = path_below(on_node, SYSTEM_PREFIX);
+    if (path_exists(built_path(package, in_prefix)))
+        return in_prefix;
+    return path_exists(built_path(package, on_node)) ? on_node : NULL;
+}
+
+static bool add_unit(struct package *package, const struct system_file *declared, const char *unit,
+                     const char *from, struct error *error)
+{
+    struct arena *arena = package->arena;
+    const char *path = path_join(arena, UNIT_FOLDER, unit);
+    struct package_file *file =
+        add_copy(package, declared, from ? from : path_below(path, SYSTEM_PREFIX), path, error);
+    if (!file)
+        return false;
+    file->text = text_format(arena, "\n%s\n", scriptlets_unit_mark(arena, file->subpackage));
+    strings_add_once(arena, &file->subpackage->units, unit);
+    return true;
+}
+
+static bool is_declared_unit(const struct package *package, const char *unit)
+{
+    FOR_EACH (declared, package->source->rules.system_files)
+        if (declared->kind == SYSTEM_FILE_SERVICE &&
+            text_equal(unit_name(package->arena, declared->names.items[0]), unit))
+            return true;
+    return false;
+}
+
+// A timer, socket or path unit starts the service of its name, and is of no use without it.
 static bool add_service(struct package *package, const struct system_file *declared,
                         struct error *error)
 {
     struct arena *arena = package->arena;
-    const char *unit = text_format(arena, "%s.service", declared->names.items[0]);
-    const char *path = path_join(arena, UNIT_FOLDER, unit);
-    struct package_file *file =
-        add_copy(package, declared, path_below(path, SYSTEM_PREFIX), path, error);
-    if (!file)
+    const char *unit = unit_name(arena, declared->names.items[0]), *kind = strrchr(unit, '.');
+    if (!add_unit(package, declared, unit,
+                  declared->place ? declared->place : find_unit(package, unit), error))
         return false;
-    file->text = text_format(arena, "\n%s\n", scriptlets_unit_mark(arena, file->subpackage));
-    PUSH(arena, file->subpackage->units, unit);
+    const char *stem = text_slice(arena, unit, (size_t)(kind - unit));
+    strings started = {0};
+    if (text_equal(kind, ".timer") || text_equal(kind, ".socket") || text_equal(kind, ".path"))
+        STRINGS_ADD(arena, &started, text_format(arena, "%s.service", stem),
+                    text_format(arena, "%s@.service", stem));
+    FOR_EACH (service, started) {
+        const char *from = find_unit(package, *service);
+        if (from && !is_declared_unit(package, *service))
+            return add_unit(package, declared, *service, from, error);
+    }
     return true;
 }
 
@@ -130,7 +185,8 @@ static bool add_config(struct package *package, const struct system_file *declar
     struct package_file *file =
         declared->place
             ? add_copy(package, declared, declared->place, path, error)
-            : package_add_text(package, system_subpackage(package, declared->subpackage), path, "");
+            : package_add_text(package, system_files_subpackage(package, declared->subpackage),
+                               path, "");
     if (!file)
         return false;
     file->flags = declared->place ? FILE_CONFIG : FILE_CONFIG | FILE_GHOST;
@@ -142,7 +198,7 @@ static bool add_config(struct package *package, const struct system_file *declar
 static void add_account(struct package *package, const struct system_file *declared, int uid)
 {
     struct arena *arena = package->arena;
-    struct subpackage *subpackage = system_subpackage(package, declared->subpackage);
+    struct subpackage *subpackage = system_files_subpackage(package, declared->subpackage);
     const char *number = uid ? text_format(arena, "%d", uid) : "-";
     const char *home = declared->place ? declared->place : "-";
     PUSH(arena, subpackage->accounts,
@@ -158,17 +214,19 @@ static int by_path(const void *left, const void *right)
 
 static void add_folder(struct package *package, const struct system_file *declared)
 {
-    struct subpackage *subpackage = system_subpackage(package, declared->subpackage);
+    struct subpackage *subpackage = system_files_subpackage(package, declared->subpackage);
     PUSH(package->arena, subpackage->folders, declared);
     SORT(subpackage->folders, by_path); // a folder is created before those in it
 }
 
-static void add_required_rpms(struct package *package, const struct system_file *declared)
+static void add_relations(struct package *package, const struct system_file *declared,
+                          enum relation_kind kind)
 {
     FOR_EACH (text, declared->names) {
         struct relation relation = relation_from_text(package->arena, *text);
-        relation.supplier = SUPPLIER_OUTSIDE;
-        package_relate(package, package_get(package, declared->subpackage), REQUIRES, relation);
+        if (kind == REQUIRES)
+            relation.supplier = SUPPLIER_OUTSIDE;
+        package_relate(package, package_get(package, declared->subpackage), kind, relation);
     }
 }
 
@@ -225,7 +283,19 @@ static bool add_declared(struct package *package, const struct system_file *decl
     case SYSTEM_FILE_LINKS:
         return add_exposed(package, declared, error);
     case SYSTEM_FILE_REQUIRES:
-        add_required_rpms(package, declared);
+        add_relations(package, declared, REQUIRES);
+        return true;
+    case SYSTEM_FILE_RECOMMENDS:
+        add_relations(package, declared, RECOMMENDS);
+        return true;
+    case SYSTEM_FILE_CONFLICTS:
+        add_relations(package, declared, CONFLICTS);
+        return true;
+    case SYSTEM_FILE_PROVIDES:
+        add_relations(package, declared, PROVIDES);
+        return true;
+    case SYSTEM_FILE_OBSOLETES:
+        add_relations(package, declared, OBSOLETES);
         return true;
     default:
         return true;
@@ -238,6 +308,30 @@ bool system_files_add(struct package *package, struct error *error)
     FOR_EACH (declared, package->source->rules.system_files)
         if (!add_declared(package, declared, &uid, error))
             return false;
+    return true;
+}
+
+// A node's /run is empty at boot, so a folder there must be created again.
+static void add_volatile_folder(struct package *package, const struct package_file *file)
+{
+    struct arena *arena = package->arena;
+    if (!file->owned || (file->flags & FILE_GHOST) || !text_is_word(file->path, "/._+-") ||
+        (!path_below(file->path, "/run") && !path_below(file->path, "/var/run")))
+        return;
+    struct system_file *folder = NEW(arena, struct system_file);
+    *folder = (struct system_file){.kind = SYSTEM_FILE_FOLDER,
+                                   .owner = file->owner,
+                                   .group = file->group,
+                                   .mode = text_format(arena, "%04o", file->mode),
+                                   .subpackage = file->subpackage->suffix};
+    PUSH(arena, folder->names, file->path);
+    add_folder(package, folder);
+}
+
+void system_files_finish(struct package *package)
+{
+    FOR_EACH (file, package->files)
+        add_volatile_folder(package, *file);
     FOR_EACH (each, package->subpackages) {
         struct subpackage *subpackage = *each;
         if (subpackage->accounts.count)
@@ -246,5 +340,4 @@ bool system_files_add(struct package *package, struct error *error)
         if (subpackage->folders.count)
             add_folder_unit(package, subpackage);
     }
-    return true;
 }

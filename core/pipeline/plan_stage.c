@@ -2,7 +2,6 @@
 
 #include "model/advisory.h"
 #include "network/network.h"
-#include "pipeline/source_choice.h"
 #include "pipeline/sources.h"
 #include "plan/needs.h"
 #include "plan/planner.h"
@@ -116,14 +115,9 @@ const struct stack_plan *plan_stage_dry_run(const struct project *project,
         return NULL;
     struct chosen_source *sources =
         NEW_ARRAY(project->arena, struct chosen_source, graph->nodes.count);
-    FOR_EACH (each, planned->build_host.nodes) {
-        const struct node *node = *each;
-        const char *locked = node->in_base ? lock_source(project->base->lock, node->in_base)
-                                           : lock_source(project->lock, node);
-        if (!node->external)
-            sources[node->index] =
-                source_foresee(&project->runtime->fetcher, node->release, locked);
-    }
+    FOR_EACH (node, planned->build_host.nodes)
+        if (!(*node)->external)
+            sources[(*node)->index] = sources_foresee(project, *node);
     return finish_plan(planned, sources, true, error);
 }
 

@@ -143,6 +143,26 @@ static bool check_own_checksum(const struct node *node, const struct chosen_sour
     return true;
 }
 
+// Sets `replaced` if the locked upload is gone, so that any other that the recipe lists would do.
+static bool look_up(struct source_lookup *lookup, source_list sources, struct chosen_source *chosen,
+                    bool *replaced, struct error *error)
+{
+    struct fetcher *fetcher = lookup->fetcher;
+    enum attempt result = take_first(lookup, sources, chosen, error);
+    *replaced = result == ATTEMPT_MISSED && lookup->wanted && lists_several(sources);
+    lookup->wanted = NULL;
+    if (*replaced)
+        result = take_first(lookup, sources, chosen, error);
+    if (lookup->started)
+        progress_report(fetcher->progress, PROGRESS_DONE, lookup->subject, "%s",
+                        result == ATTEMPT_DONE ? "fetched" : "failed");
+    fetcher->absent = result == ATTEMPT_MISSED;
+    if (fetcher->absent)
+        error_set(error, ERROR_FAILED, "cannot fetch %s (%s)%s", lookup->title,
+                  origin_text(fetcher->arena, lookup->origin), lookup_misses(lookup));
+    return result == ATTEMPT_DONE;
+}
+
 bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *locked,
                   struct chosen_source *chosen, struct error *error)
 {
@@ -156,20 +176,9 @@ bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *
         .origin = release->origin,
         .wanted = allowed.wanted,
     };
-    enum attempt result = take_first(&lookup, allowed.sources, chosen, error);
-    // Upstream may have replaced the locked upload with another one that the recipe lists.
-    bool replaced = result == ATTEMPT_MISSED && lookup.wanted && lists_several(allowed.sources);
-    lookup.wanted = NULL;
-    if (replaced)
-        result = take_first(&lookup, allowed.sources, chosen, error);
-    if (lookup.started)
-        progress_report(fetcher->progress, PROGRESS_DONE, node->id, "%s",
-                        result == ATTEMPT_DONE ? "fetched" : "failed");
-    fetcher->absent = result == ATTEMPT_MISSED;
-    if (fetcher->absent)
-        error_set(error, ERROR_FAILED, "cannot fetch %s (%s)%s", lookup.title,
-                  origin_text(arena, release->origin), lookup_misses(&lookup));
-    if (result != ATTEMPT_DONE || !check_own_checksum(node, chosen, error))
+    bool replaced;
+    if (!look_up(&lookup, allowed.sources, chosen, &replaced, error) ||
+        !check_own_checksum(node, chosen, error))
         return false;
     chosen->source = first_with_digest(release, chosen);
     if (text_equal(chosen->digest, locked))
@@ -208,5 +217,51 @@ struct chosen_source source_foresee(const struct fetcher *fetcher, const struct 
     if (!chosen.digest)
         source_hash_in_place(fetcher, source, &chosen, &absent);
     chosen.source = first_with_digest(release, &chosen);
+    return chosen;
+}
+
+second_source_list second_sources_of(struct arena *arena, const struct node *node)
+{
+    second_source_list list = {0};
+    FOR_EACH (second, node->recipe->second_sources) {
+        if (!node_matches(node, &second->when))
+            continue;
+        size_t at = 0;
+        while (at < list.count && !text_equal(list.items[at]->name, second->name))
+            at++;
+        if (at == list.count)
+            PUSH(arena, list, second);
+        list.items[at] = second;
+    }
+    return list;
+}
+
+bool second_source_fetch(struct fetcher *fetcher, const struct node *node,
+                         const struct second_source *second, const char *locked,
+                         struct chosen_source *chosen, struct error *error)
+{
+    source_list sources = {0};
+    PUSH(fetcher->arena, sources, &second->source);
+    struct source_lookup lookup = {
+        .fetcher = fetcher,
+        .subject = node->id,
+        .title = text_format(fetcher->arena, "the source \"%s\" of %s", second->name, node->id),
+        .origin = second->origin,
+        .wanted = source_has_digest(&second->source, locked) ? locked : NULL,
+    };
+    bool replaced;
+    if (!look_up(&lookup, sources, chosen, &replaced, error))
+        return false;
+    chosen->second = second;
+    return true;
+}
+
+struct chosen_source second_source_foresee(const struct fetcher *fetcher,
+                                           const struct second_source *second, const char *locked)
+{
+    struct release release = {0};
+    PUSH(fetcher->arena, release.sources, second->source);
+    struct chosen_source chosen = source_foresee(fetcher, &release, locked);
+    chosen.second = second;
     return chosen;
 }

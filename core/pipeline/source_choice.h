@@ -13,3 +13,14 @@ bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *
 // What source_fetch would choose if every place answered. Nothing is downloaded.
 struct chosen_source source_foresee(const struct fetcher *fetcher, const struct release *release,
                                     const char *locked);
+
+typedef VECTOR(const struct second_source *) second_source_list;
+
+// The recipe's `source`s that apply to the node. The last declaration of a name counts.
+second_source_list second_sources_of(struct arena *arena, const struct node *node);
+// These two do for a `source` what the two above do for a release.
+bool second_source_fetch(struct fetcher *fetcher, const struct node *node,
+                         const struct second_source *second, const char *locked,
+                         struct chosen_source *chosen, struct error *error);
+struct chosen_source second_source_foresee(const struct fetcher *fetcher,
+                                           const struct second_source *second, const char *locked);

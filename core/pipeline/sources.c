@@ -41,6 +41,45 @@ static const char *other_sources_hint(const struct project *project, const struc
                        node->id, lock_path(project->lock));
 }
 
+// With --locked, a source that the lock lacks must have a checksum or a commit in its recipe.
+static bool check_second_is_locked(const struct project *project, const struct node *node,
+                                   const struct chosen_source *chosen, const char *locked,
+                                   struct error *error)
+{
+    if (!project->options.locked ||
+        (locked ? text_equal(chosen->digest, locked) : source_digest(chosen->source) != NULL))
+        return true;
+    return error_set(
+        error, ERROR_FAILED,
+        "--locked: the source \"%s\" of %s, %s, has changed\n  locked %s\n  found  %s\n"
+        "run it without --locked to accept that",
+        chosen->second->name, node->id, source_text(project->arena, chosen->source),
+        locked ? locked : "nothing", chosen->digest);
+}
+
+static bool fetch_seconds(const struct project *project, const struct node *node,
+                          struct chosen_source *first, struct buffer *missing, struct error *error)
+{
+    struct fetcher *fetcher = &project->runtime->fetcher;
+    second_source_list seconds = second_sources_of(project->arena, node);
+    FOR_EACH (second, seconds) {
+        const char *locked = lock_second_source(project->lock, node, (*second)->name);
+        struct chosen_source chosen;
+        if (!second_source_fetch(fetcher, node, *second, locked, &chosen, error)) {
+            if (!fetcher->absent)
+                return false;
+            buffer_add(missing, "%s\n", error->text);
+            error_clear(error);
+            continue;
+        }
+        if (!check_second_is_locked(project, node, &chosen, locked, error))
+            return false;
+        PUSH(project->arena, first->seconds, chosen);
+        cache_push_missing(project->runtime->cache, downloads_path(fetcher, chosen.digest));
+    }
+    return true;
+}
+
 // A source that cannot be had is added to `missing`, so that one run names them all.
 static bool fetch_node(const struct project *project, const struct node *node,
                        struct chosen_source *chosen, struct buffer *missing, struct error *error)
@@ -53,7 +92,7 @@ static bool fetch_node(const struct project *project, const struct node *node,
             return false;
         buffer_add(missing, "%s%s\n", error->text, other_sources_hint(project, node, digest));
         error_clear(error);
-        return true;
+        return fetch_seconds(project, node, chosen, missing, error);
     }
     // A lock that names no source for this node allows any upload that its first source lists.
     if (project->options.locked && lock_source(project->lock, node) &&
@@ -62,7 +101,10 @@ static bool fetch_node(const struct project *project, const struct node *node,
                          "--locked: the source of %s, %s, has changed\n  locked %s\n  found  %s\n"
                          "run it without --locked to accept that",
                          node->id, chosen->path, digest, chosen->digest);
+    if (!fetch_seconds(project, node, chosen, missing, error))
+        return false;
     lock_record_source(project->lock, node, chosen);
+    lock_record_second_sources(project->lock, node, chosen);
     cache_push_missing(project->runtime->cache,
                        downloads_path(&project->runtime->fetcher, chosen->digest));
     return true;
@@ -100,4 +142,19 @@ const struct chosen_source *sources_fetch(const struct project *project, const s
     if (graph->request->base)
         lock_record_graph(project->base->lock, graph->request->base);
     return sources;
+}
+
+struct chosen_source sources_foresee(const struct project *project, const struct node *node)
+{
+    const struct fetcher *fetcher = &project->runtime->fetcher;
+    const struct lock *lock = node->in_base ? project->base->lock : project->lock;
+    const struct node *original = node->in_base ? node->in_base : node;
+    struct chosen_source first =
+        source_foresee(fetcher, node->release, lock_source(lock, original));
+    second_source_list seconds = second_sources_of(project->arena, original);
+    FOR_EACH (second, seconds) {
+        const char *locked = lock_second_source(lock, original, (*second)->name);
+        PUSH(project->arena, first.seconds, second_source_foresee(fetcher, *second, locked));
+    }
+    return first;
 }

@@ -23,6 +23,11 @@ static json_t *source_json(const struct chosen_source *chosen)
     json_t *object = json_object();
     json_set_text(object, "digest", chosen->digest);
     json_set_text(object, "inside", chosen->source->inside);
+    FOR_EACH (each, chosen->seconds) {
+        json_t *second = source_json(each);
+        json_object_set_new(second, "unpacked", json_boolean(!each->second->is_copied));
+        json_object_set_new(json_section(object, "seconds"), each->second->name, second);
+    }
     return object;
 }
 

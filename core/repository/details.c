@@ -68,7 +68,7 @@ static bool read_files(struct arena *arena, json_t *object, struct rpm_details *
         if (json_unpack(value, "[isb]", &mode, &digest, &ghost) != 0)
             return false;
         PUSH(arena, rpm->header.files,
-             {text_copy(arena, path), (unsigned)mode, text_copy(arena, digest), ghost});
+             {text_copy(arena, path), (unsigned)mode, text_copy(arena, digest), .ghost = ghost});
     }
     json_object_foreach (json_object_get(object, "links"), path, value) {
         if (!json_is_string(value))

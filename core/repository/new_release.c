@@ -3,6 +3,7 @@
 #include "model/advisory.h"
 #include "repository/relation_queries.h"
 #include "rpm/rpm_body.h"
+#include "rpm/rpm_header.h"
 #include "rpm/rpmbuild.h"
 #include "util/json.h"
 #include "util/path.h"
@@ -115,14 +116,27 @@ static struct listed_file described_file(struct arena *arena, const json_t *obje
     unsigned mode = text_equal(type, "folder") ? S_IFDIR
                     : text_equal(type, "link") ? S_IFLNK
                                                : S_IFREG;
+    strings flags = json_texts_at(arena, object, "flags");
     return (struct listed_file){
         .path = text_copy(arena, json_text(object, "path")),
         .mode = mode | (unsigned)strtoul(permissions ? permissions : "", NULL, 8),
-        .ghost = strings_have(json_texts_at(arena, object, "flags"), "ghost")};
+        .ghost = strings_have(flags, "ghost"),
+        .attributes =
+            listed_attributes(arena, json_text(object, "owner"), json_text(object, "group"),
+                              strings_have(flags, "config"), strings_have(flags, "noreplace"))};
 }
 
-static void add_described(struct arena *arena, const json_t *object,
-                          struct release_details *details)
+// Reading attributes back starts a process, so it is done only for an RPM that should have some.
+static bool has_attributes(const struct listed_package *described)
+{
+    FOR_EACH (file, described->files)
+        if (!text_equal(file->attributes, "root:root"))
+            return true;
+    return false;
+}
+
+static bool add_described(struct arena *arena, const json_t *object, const char *folder,
+                          struct release_details *details, struct error *error)
 {
     struct listed_package described = {.name = text_copy(arena, json_text(object, "name")),
                                        .provides = json_texts_at(arena, object, "provides"),
@@ -140,7 +154,12 @@ static void add_described(struct arena *arena, const json_t *object,
             continue;
         rpm->outside = json_texts_at(arena, object, "build_root");
         strings_add_all(arena, &rpm->outside, json_texts_at(arena, object, "outside"));
+        const char *path = path_join(arena, folder, json_text(object, "file"));
+        if (has_attributes(&described) &&
+            !rpm_header_read_attributes(arena, path, &rpm->header, error))
+            return false;
     }
+    return true;
 }
 
 bool new_release_read(struct arena *arena, const struct source_package *package,
@@ -164,6 +183,7 @@ bool new_release_read(struct arena *arena, const struct source_package *package,
     size_t index;
     json_t *rpm;
     json_array_foreach (json_object_get(description, "rpms"), index, rpm)
-        add_described(arena, rpm, entry->details);
+        if (!add_described(arena, rpm, folder, entry->details, error))
+            return false;
     return description;
 }

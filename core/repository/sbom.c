@@ -32,14 +32,24 @@ static const char *source_url(struct arena *arena, const struct source *source)
     return url_of(arena, sbom_public_address(arena, source->location), "");
 }
 
+static json_t *reference_json(struct arena *arena, const struct chosen_source *chosen)
+{
+    const struct source *source = chosen->source;
+    json_t *reference =
+        json_pack("{ss ss s[{ss ss}]}", "type", source->kind == SOURCE_GIT ? "vcs" : "distribution",
+                  "url", source_url(arena, source), "hashes", "alg",
+                  source->kind == SOURCE_GIT ? "SHA-1" : "SHA-256", "content", chosen->digest);
+    json_set_text(reference, "comment", chosen->second ? chosen->second->name : NULL);
+    return reference;
+}
+
 static void add_origin(struct arena *arena, json_t *component, const struct build *build)
 {
     const struct source *source = build->source.source;
-    json_t *reference = json_pack(
-        "{ss ss s[{ss ss}]}", "type", source->kind == SOURCE_GIT ? "vcs" : "distribution", "url",
-        source_url(arena, source), "hashes", "alg",
-        source->kind == SOURCE_GIT ? "SHA-1" : "SHA-256", "content", build->source.digest);
-    json_object_set_new(component, "externalReferences", json_pack("[o]", reference));
+    json_t *references = json_pack("[o]", reference_json(arena, &build->source));
+    FOR_EACH (chosen, build->source.seconds)
+        json_array_append_new(references, reference_json(arena, chosen));
+    json_object_set_new(component, "externalReferences", references);
     add_property(component, "package", build->node->recipe->name);
     add_property(component, "build-key", build->key);
     add_property(component, "inside", source->inside);
@@ -67,11 +77,14 @@ const char *sbom_component(struct arena *arena, const struct source_package *sou
         "{ss ss ss ss ss ss s[]}", "type", "library", "bom-ref", source_package->name, "name",
         source_package->name, "version", version, "description", source_package->summary, "purl",
         text_format(arena, "pkg:rpm/hpcbuild/%s@%s?arch=%s", source_package->name, version,
-                    target->arch),
+                    source_package->rules.noarch ? "noarch" : target->arch),
         "properties");
     if (source_package->license)
         json_object_set_new(component, "licenses",
                             json_pack("[{ss}]", "expression", source_package->license));
+    if (source_package->vendor)
+        json_object_set_new(component, "supplier",
+                            json_pack("{ss}", "name", source_package->vendor));
     if (source_package->build)
         add_origin(arena, component, source_package->build);
     FOR_EACH (feature, source_package->features)

@@ -26,7 +26,7 @@ static bool is_below_any(struct arena *arena, const char *path, const struct map
 
 static bool needs_own_line(const struct package_file *file)
 {
-    return file->flags || !text_equal(file->owner, "root") || !text_equal(file->group, "root");
+    return file->flags || file->declared;
 }
 
 // The folders that cannot be listed whole. Each holds something that the subpackage lacks, or that
@@ -50,12 +50,14 @@ static struct map mixed_folders(struct arena *arena, const struct package *packa
 
 static void add_line(struct buffer *spec, const struct package_file *file, bool only_folder)
 {
+    const char *config = file->flags & FILE_REPLACED ? "%config " : "%config(noreplace) ";
     buffer_add(spec, "%s%s%s%s", only_folder ? "%dir " : "",
-               file->flags & FILE_GHOST ? "%ghost " : "",
-               file->flags & FILE_CONFIG ? "%config(noreplace) " : "",
+               file->flags & FILE_GHOST ? "%ghost " : "", file->flags & FILE_CONFIG ? config : "",
                file->flags & FILE_LICENSE ? "%license " : "");
     if (needs_own_line(file) && file->type != FILE_LINK)
         buffer_add(spec, "%%attr(%04o,%s,%s) ", file->mode, file->owner, file->group);
+    else if (file->declared)
+        buffer_add(spec, "%%attr(-,%s,%s) ", file->owner, file->group);
     buffer_add(spec, "\"%s\"\n", file->path);
 }
 

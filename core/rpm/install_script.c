@@ -35,6 +35,9 @@ static void add_content(struct buffer *script, const struct package_file *file)
     case CONTENT_GENERATED:
         if (file->type == FILE_LINK)
             add_command(script, "symbolic_link", file->path, file->target, NULL);
+        else if (file->type == FILE_FOLDER)
+            add_command(script, "parent", text_format(script->arena, "%s/", file->path), NULL,
+                        NULL);
         else
             add_command(script, "write", file->path, file->text, NULL);
         break;
@@ -53,7 +56,8 @@ static void add_content(struct buffer *script, const struct package_file *file)
 // Whether the commands that cover the whole tree leave the file with another mode than its own.
 static bool needs_chmod(const struct package_file *file)
 {
-    if (file->type == FILE_LINK)
+    // The spec file gives a declared mode, which might keep rpmbuild out of a folder.
+    if (file->type == FILE_LINK || file->declared)
         return false;
     return file->content != CONTENT_BUILT || (file->mode != 0644 && file->mode != 0755);
 }

@@ -68,7 +68,8 @@ static bool add_file(struct arena *arena, char *text, struct listed_package *pac
     if (!space || flags - text != strlen("-rwxrwxrwx"))
         return false;
     *colon = *space = '\0';
-    PUSH(arena, package->files, {space + 1, mode_of(text), colon + 1, strchr(flags, 'g') != NULL});
+    PUSH(arena, package->files,
+         {space + 1, mode_of(text), colon + 1, .ghost = strchr(flags, 'g') != NULL});
     return true;
 }
 

@@ -8,7 +8,8 @@ struct listed_file {
     unsigned mode; // type and permissions, as in st_mode
     // The digest of a file's content, or a hash of a link's target. An inventory has "" for a link.
     const char *digest;
-    bool ghost; // the package owns the path, and installs nothing there
+    bool ghost;             // the package owns the path, and installs nothing there
+    const char *attributes; // from listed_attributes; NULL unless they were read
 };
 
 // A package, as an inventory or an RPM's header describes it. Relations are spelled as rpm spells

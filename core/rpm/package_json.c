@@ -16,7 +16,9 @@ static json_t *file_json(struct arena *arena, const struct package_file *file)
     json_set_text(object, "target", file->target);
     strings flags = {0};
     if (file->flags & FILE_CONFIG)
-        STRINGS_ADD(arena, &flags, "config", "noreplace");
+        PUSH(arena, flags, "config");
+    if ((file->flags & FILE_CONFIG) && !(file->flags & FILE_REPLACED))
+        PUSH(arena, flags, "noreplace");
     if (file->flags & FILE_GHOST)
         PUSH(arena, flags, "ghost");
     if (file->flags & FILE_LICENSE)
@@ -43,7 +45,7 @@ static void set_relations(const struct package *package, const struct subpackage
     struct arena *arena = package->arena;
     strings texts[RELATION_KINDS] = {0}, build_root = {0}, outside = {0};
     // rpmbuild adds these two by itself.
-    const char *isa = rpm_isa(package->source->arch);
+    const char *isa = subpackage->noarch ? NULL : rpm_isa(package->source->arch);
     PUSH(arena, texts[PROVIDES],
          text_format(arena, "%s = %s", subpackage->name, package->full_version));
     if (isa)
@@ -72,7 +74,7 @@ static const char *file_name(const struct package *package, const char *name, co
 
 static json_t *subpackage_json(const struct package *package, const struct subpackage *subpackage)
 {
-    const char *arch = package->source->arch;
+    const char *arch = subpackage->noarch ? "noarch" : package->source->arch;
     json_t *files = json_array();
     FOR_EACH (file, subpackage->files)
         json_array_append_new(files, file_json(package->arena, *file));

@@ -1,6 +1,9 @@
 #include "rpm/rpm_header.h"
 
+#include "util/process.h"
+
 #include <solv/repo_rpmdb.h>
+#include <stdlib.h>
 
 // An open RPM file whose header has been read.
 struct open_rpm {
@@ -105,6 +108,36 @@ bool rpm_header_read(struct arena *arena, const char *path, struct listed_packag
         .suggests = relations_of(arena, solvable, solvable->suggests),
     };
     read_files(arena, rpm.header, package);
+    return true;
+}
+
+const char *listed_attributes(struct arena *arena, const char *owner, const char *group,
+                              bool config, bool noreplace)
+{
+    return text_format(arena, "%s:%s%s%s", owner, group, config ? " %config" : "",
+                       noreplace ? "(noreplace)" : "");
+}
+
+bool rpm_header_read_attributes(struct arena *arena, const char *path,
+                                struct listed_package *package, struct error *error)
+{
+    enum { CONFIG = 1, NOREPLACE = 16 }; // bits of FILEFLAGS
+    if (!process_find(arena, "rpm"))
+        return true;
+    struct process query = {0};
+    STRINGS_ADD(arena, &query.arguments, "rpm", "--dbpath", "/dev/null", "-qp", "--nosignature",
+                "--qf", "[%{FILEUSERNAME} %{FILEGROUPNAME} %{FILEFLAGS}\\n]", "--", path);
+    const char *output = process_output(arena, &query, error);
+    if (!output)
+        return false;
+    // rpm and libsolv both list the files in the header's order.
+    strings words = text_split(arena, output, " \n");
+    for (size_t i = 0; i < package->files.count && 3 * i + 2 < words.count; i++) {
+        const char **word = words.items + 3 * i;
+        unsigned long flags = strtoul(word[2], NULL, 10);
+        package->files.items[i].attributes =
+            listed_attributes(arena, word[0], word[1], flags & CONFIG, flags & NOREPLACE);
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "fetch/folder.h"
 #include "fetch/source.h"
+#include "fetch/url.h"
 #include "rpm/relation_text.h"
 #include "rpm/spec_file.h"
 #include "util/file.h"
@@ -38,9 +39,29 @@ static const char *source_name(const struct build_rules *rules)
     return rules->archive_name ? rules->archive_name : "source.tar";
 }
 
-static const char *unpack_script(struct arena *arena, const struct source_package *source)
+// Any other source is a folder or a commit, of which the source RPM has a tarball of our making.
+static bool is_one_file(const struct chosen_source *chosen)
 {
-    const char *inside = source->rules.archive_name ? source->build->source.source->inside : NULL;
+    return chosen->source->kind != SOURCE_GIT && !chosen->folder;
+}
+
+// The name of a second source's file or folder. The number keeps it apart from every other name.
+static const char *second_name(struct arena *arena, const struct build *build,
+                               const struct chosen_source *chosen)
+{
+    const char *own = is_one_file(chosen) ? url_file_name(arena, chosen->source->location) : "";
+    return text_format(arena, "%td-%s", chosen - build->source.seconds.items + 1,
+                       text_is_word(own, "._+-") ? own : chosen->second->name);
+}
+
+static const char *unpack_command(const char *archive)
+{
+    return text_ends(archive, ".zip") ? "unzip -q" : "tar --no-same-owner -xf";
+}
+
+static const char *unpack_script(struct arena *arena, const struct chosen_source *chosen)
+{
+    const char *inside = is_one_file(chosen) ? chosen->source->inside : NULL;
     struct buffer script = {.arena = arena};
     buffer_add(&script, "%s", unpack_start);
     if (inside)
@@ -97,6 +118,27 @@ static void add_generator(struct buffer *tags, const struct package *package)
     buffer_add(tags, "%%global __requires_exclude_from ^%s$\n", any_of(arena, foreign_files));
 }
 
+// Leaves each second source in sources/, where the build's first steps look for it.
+static void add_second_sources(struct buffer *tags, struct buffer *prep, const struct build *build)
+{
+    size_t number = 10;
+    FOR_EACH (chosen, build->source.seconds) {
+        const char *file = second_name(tags->arena, build, chosen), *name = chosen->second->name;
+        buffer_add(tags, "Source%zu: %s%s\n", number, file, is_one_file(chosen) ? "" : ".tar");
+        buffer_add(prep, "mkdir -p sources\n");
+        if (chosen->second->is_copied) {
+            buffer_add(prep, "install -m 644 %%{SOURCE%zu} sources/%s\n", number, name);
+        } else {
+            buffer_add(tags, "Source%zu: unpack-%s.sh\n", number + 1, name);
+            buffer_add(prep,
+                       "mkdir -p second/unpacked\ncd second/unpacked\n%s %%{SOURCE%zu}\ncd ..\n"
+                       "sh -e %%{SOURCE%zu}\nmv source ../sources/%s\ncd ..\nrm -rf second\n",
+                       unpack_command(file), number, number + 1, name);
+        }
+        number += 2;
+    }
+}
+
 static struct spec_building building_of(const struct package *package)
 {
     struct arena *arena = package->arena;
@@ -107,12 +149,11 @@ static struct spec_building building_of(const struct package *package)
                "Source0: %s\nSource1: unpack.sh\nSource2: build.sh\nSource3: " INSTALL_SCRIPT
                "\nSource4: " GENERATOR_FILE "\n",
                source_name(rules));
-    const char *unpack =
-        text_ends(source_name(rules), ".zip") ? "unzip -q" : "tar --no-same-owner -xf";
     buffer_add(&sections,
                "\n%%prep\n%%setup -q -c -T\nmkdir unpacked patches\ncd unpacked\n%s "
                "%%{SOURCE0}\ncd ..\nsh -e %%{SOURCE1}\n",
-               unpack);
+               unpack_command(source_name(rules)));
+    add_second_sources(&tags, &sections, package->source->build);
     for (size_t i = 1; i <= package->source->build->patches.count; i++) {
         buffer_add(&tags, "Patch%zu: %zu.patch\n", i, i);
         buffer_add(&sections, "cp %%{PATCH%zu} patches/%zu\n", i, i);
@@ -153,12 +194,22 @@ static bool has_no_private_files(struct arena *arena, const struct folder_files 
                      has_more ? " and more" : "");
 }
 
+// Copies an archive to `path`, or unpacks a folder or commit there.
+static bool gather_source(struct arena *arena, const struct chosen_source *chosen, const char *path,
+                          struct error *error)
+{
+    if (chosen->folder && !has_no_private_files(arena, chosen->folder, error))
+        return false;
+    if (!is_one_file(chosen))
+        return source_unpack(chosen, path, error);
+    // The check comes last, so that it also sees a change that was made during the copy.
+    return file_copy_scratch(chosen->path, path, error) && source_check(chosen, error);
+}
+
 static bool gather_build(struct arena *arena, const struct source_package *source,
                          const char *folder, struct error *error)
 {
     const struct build *build = source->build;
-    if (build->source.folder && !has_no_private_files(arena, build->source.folder, error))
-        return false;
     for (size_t i = 0; i < build->patches.count; i++) {
         const char *copy = text_format(arena, "%s/%zu.patch", folder, i + 1);
         if (!planned_patch_copy(build->patches.items[i], copy, error))
@@ -166,18 +217,22 @@ static bool gather_build(struct arena *arena, const struct source_package *sourc
     }
     const struct {
         const char *name, *text;
-    } scripts[] = {{"unpack.sh", unpack_script(arena, source)},
+    } scripts[] = {{"unpack.sh", unpack_script(arena, &build->source)},
                    {"build.sh", build_script(arena, build)},
                    {GENERATOR_FILE, "# The spec file defines this dependency generator.\n"}};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         if (!file_write_scratch(path_join(arena, folder, scripts[i].name), scripts[i].text, error))
             return false;
+    FOR_EACH (chosen, build->source.seconds) {
+        const char *script = text_format(arena, "%s/unpack-%s.sh", folder, chosen->second->name);
+        const char *path = path_join(arena, folder, second_name(arena, build, chosen));
+        if (!file_write_scratch(script, unpack_script(arena, chosen), error) ||
+            !gather_source(arena, chosen, path, error))
+            return false;
+    }
     const char *archive = source->rules.archive_name;
-    if (!archive)
-        return source_unpack(&build->source, path_join(arena, folder, "source"), error);
-    // The check comes last, so that it also sees a change that was made during the copy.
-    return file_copy_scratch(build->source.path, path_join(arena, folder, archive), error) &&
-           source_check(&build->source, error);
+    return gather_source(arena, &build->source,
+                         path_join(arena, folder, archive ? archive : "source"), error);
 }
 
 bool source_rpm_gather(const struct package *package, const char *folder, struct error *error)

@@ -1,5 +1,6 @@
 #include "rpm/spec_file.h"
 
+#include "package/scriptlets.h"
 #include "rpm/files_section.h"
 #include "rpm/relation_text.h"
 
@@ -47,6 +48,8 @@ static void add_main_tags(struct buffer *spec, const struct package *package)
                source->version, package->release, one_line(spec->arena, license, " "));
     if (source->homepage)
         buffer_add(spec, "URL: %s\n", one_line(spec->arena, source->homepage, "%20"));
+    if (source->vendor)
+        buffer_add(spec, "Vendor: %s\n", one_line(spec->arena, source->vendor, " "));
     if (source->epoch)
         buffer_add(spec, "Epoch: %d\n", source->epoch);
 }
@@ -73,24 +76,67 @@ static void add_relations(struct buffer *spec, const struct subpackage *subpacka
 static void add_subpackage(struct buffer *spec, const struct package *package,
                            const struct subpackage *subpackage, bool compiles)
 {
+    const struct subpackage_rule *rule = subpackage->rule;
     const char *description = subpackage->suffix ? NULL : package->source->description;
+    if (rule)
+        description = rule->description;
     if (subpackage->suffix)
         buffer_add(spec, "\n%%package -n %s\n", subpackage->name);
     buffer_add(spec, "Summary: %s\n", one_line(spec->arena, subpackage->summary, " "));
+    if (rule && rule->license)
+        buffer_add(spec, "License: %s\n", one_line(spec->arena, rule->license, " "));
+    if (subpackage->noarch)
+        buffer_add(spec, "BuildArch: noarch\n");
+    // In a new image, a program that creates accounts must be installed first.
+    if (subpackage->has_owners)
+        buffer_add(spec, "OrderWithRequires: systemd shadow-utils\n");
     add_relations(spec, subpackage, compiles);
     buffer_add(spec, "\n%%description -n %s\n", subpackage->name);
     add_description(spec, description ? description : subpackage->summary);
 }
 
+// rpm takes a line that starts with % for a section or a condition, even if the % is escaped. It
+// also miscounts the braces after "\%".
+static bool can_stand_in_spec(struct arena *arena, const char *shell)
+{
+    strings lines = text_split(arena, shell, "\n");
+    FOR_EACH (line, lines)
+        if ((*line)[strspn(*line, " \t\r\f\v")] == '%' || strstr(*line, "\\%"))
+            return false;
+    return true;
+}
+
+// Runs shell text from a Lua script, with the PATH and the $1 that rpm would give it.
+static void add_shell_in_lua(struct buffer *spec, const char *shell)
+{
+    buffer_add(spec,
+               "local status = os.execute('export PATH=/sbin:/bin:/usr/sbin:/usr/bin; set -- '\n"
+               "  .. math.floor(tonumber(arg[2]) or 0) .. '\\n' .. table.concat({\n");
+    while (*shell) {
+        size_t length = strcspn(shell, "\n");
+        buffer_add(spec, "  %s,\n",
+                   lua_quoted_text(spec->arena, text_slice(spec->arena, shell, length)));
+        shell += length + (shell[length] == '\n');
+    }
+    buffer_add(
+        spec,
+        "}, '\\n'))\nif status ~= true and status ~= 0 then error('the scriptlet failed') end\n");
+}
+
 static void add_scripts(struct buffer *spec, const struct subpackage *subpackage)
 {
-    static const char *const sections[] = {
-        [BEFORE_TRANSACTION] = "pretrans", [BEFORE_INSTALL] = "pre",
-        [AFTER_INSTALL] = "post",          [BEFORE_ERASE] = "preun",
-        [AFTER_ERASE] = "postun",          [AFTER_TRANSACTION] = "posttrans"};
-    FOR_EACH (script, subpackage->scripts)
-        buffer_add(spec, "\n%%%s -n %s -p <lua>\n%s", sections[script->phase], subpackage->name,
-                   text_replace(spec->arena, script->lua, "%", "%%"));
+    struct arena *arena = spec->arena;
+    FOR_EACH (script, subpackage->scripts) {
+        buffer_add(spec, "\n%%%s -n %s", script_phase_name(script->phase), subpackage->name);
+        if (!script->lua && can_stand_in_spec(arena, script->shell)) {
+            buffer_add(spec, "\n%s\n\n", text_replace(arena, script->shell, "%", "%%"));
+            continue;
+        }
+        buffer_add(spec, " -p <lua>\n%s",
+                   script->lua ? text_replace(arena, script->lua, "%", "%%") : "");
+        if (script->shell)
+            add_shell_in_lua(spec, script->shell);
+    }
 }
 
 const char *spec_file_text(const struct package *package, struct spec_building building,

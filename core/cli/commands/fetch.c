@@ -9,6 +9,17 @@ static bool is_fallback(const struct node *node, const struct chosen_source *cho
     return chosen->source != node->release->sources.items;
 }
 
+static void add_second_sources(struct arena *arena, json_t *entry,
+                               const struct chosen_source *first)
+{
+    FOR_EACH (chosen, first->seconds) {
+        json_t *second = json_section(json_section(entry, "sources"), chosen->second->name);
+        json_set_text(second, "source", source_text(arena, chosen->source));
+        json_set_text(second, "digest", chosen->digest);
+        json_set_text(second, "path", chosen->path);
+    }
+}
+
 static void print_json(struct invocation *call, node_list nodes,
                        const struct chosen_source *sources)
 {
@@ -24,6 +35,7 @@ static void print_json(struct invocation *call, node_list nodes,
             json_set_text(entry, "digest", chosen->digest);
             json_set_text(entry, "path", chosen->path);
             json_object_set_new(entry, "fallback", json_boolean(is_fallback(node, chosen)));
+            add_second_sources(call->arena, entry, chosen);
         }
         json_array_append_new(json_object_get(report, "packages"), entry);
     }
@@ -43,6 +55,9 @@ static void print_text(struct invocation *call, node_list nodes,
             printf("%-20s %.12s  %s%s\n", title, chosen->digest,
                    source_text(call->arena, chosen->source),
                    is_fallback(node, chosen) ? " (fallback)" : "");
+        FOR_EACH (second, chosen->seconds)
+            printf("  %-18s %.12s  %s\n", second->second->name, second->digest,
+                   source_text(call->arena, second->source));
     }
     printf("downloads: %s/downloads\n", call->runtime.home);
     if (lock_path(call->project.lock))

@@ -1,5 +1,5 @@
-// As asked: each new RPM has the files, modes and relations that were described, and no current
-// RPM is missing.
+// As asked: each new RPM has the files, modes, owners and relations that were described, and no
+// current RPM is missing.
 #include "repository/gate/rules.h"
 
 #include <sys/stat.h>
@@ -49,6 +49,9 @@ static void compare_files(struct gate *gate, const struct listed_package *asked,
         else if (wanted->mode != file->mode || wanted->ghost != file->ghost)
             refusal_add(&gate->refusal, way_out, "As asked: %s has %s with the mode %o, not %o",
                         found->name, file->path, file->mode, wanted->mode);
+        else if (file->attributes && !text_equal(file->attributes, wanted->attributes))
+            refusal_add(&gate->refusal, way_out, "As asked: %s has %s as %s, not as %s",
+                        found->name, file->path, file->attributes, wanted->attributes);
     }
     FOR_EACH (file, asked->files)
         if (map_get(&unseen, file->path))
