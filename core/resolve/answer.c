@@ -163,19 +163,26 @@ static const char *why_not_newest(struct arena *arena, struct problem *problem,
 }
 
 enum outcome answer_request(struct arena *arena, struct catalog *catalog,
-                            const struct request *request, bool reasons, struct graph *graph,
-                            struct error *error)
+                            const struct request *request, struct budgets *budgets, bool reasons,
+                            struct graph *graph, struct error *error)
 {
     AUTO_ARENA struct arena *scratch = arena_new();
-    struct problem *problem = problem_new(scratch, catalog, request, REACH_POSSIBLE, error);
+    struct problem *problem =
+        problem_new(scratch, catalog, request, REACH_POSSIBLE, &budgets->search, error);
     if (!problem)
-        return OUTCOME_BAD_INPUT;
-    if (!problem_impose(problem, problem->constraints))
+        return OUTCOME_ERROR;
+    bool solvable = problem_impose(problem, problem->constraints);
+    const constraint_list *obstacles = solvable ? choose_answer(problem) : NULL;
+    if (budgets->search.cut_short) {
+        explain_limit(problem, error);
+        return OUTCOME_ERROR;
+    }
+    if (!solvable)
         return OUTCOME_NO_ANSWER;
-    const constraint_list *obstacles = choose_answer(problem);
     struct node **nodes = read_graph(arena, problem, graph, error);
     if (!nodes)
-        return OUTCOME_BAD_INPUT;
+        return OUTCOME_ERROR;
+    problem->solver.budget = &budgets->explanation;
     for (size_t i = 0; reasons && i < problem->packages.count; i++)
         if (nodes[i] && !problem->packages.items[i]->fixed)
             nodes[i]->why_not_newest =

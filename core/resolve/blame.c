@@ -27,6 +27,8 @@ static constraint_list part_of(constraint_list list, size_t from, size_t to)
 // call halves the suspects, so the recursion stays shallow.
 static void add_needed(struct problem *problem, constraint_list suspects, constraint_list *needed)
 {
+    if (!suspects.count || problem->solver.budget->cut_short)
+        return;
     if (suspects.count == 1) {
         PUSH(problem->arena, *needed, suspects.items[0]);
         return;
@@ -46,5 +48,5 @@ constraint_list blame_minimal(struct problem *problem, constraint_list suspects)
     constraint_list needed = {0};
     solver_retract(&problem->solver, 0);
     add_needed(problem, suspects, &needed);
-    return needed;
+    return problem->solver.budget->cut_short ? suspects : needed;
 }

@@ -72,15 +72,21 @@ void clause_merge(struct arena *arena, literal_list *literals)
     literals->count = kept;
 }
 
-const struct clause *clause_add(struct arena *arena, literal_list *literals)
+struct clause *clause_new(struct arena *arena, literal_list *literals)
 {
     clause_merge(arena, literals);
     struct clause *clause =
         arena_alloc(arena, sizeof(struct clause) + literals->count * sizeof(struct literal));
-    FOR_EACH (literal, *literals) {
+    FOR_EACH (literal, *literals)
         clause->literals[clause->count++] = *literal;
+    return clause;
+}
+
+const struct clause *clause_add(struct arena *arena, literal_list *literals)
+{
+    const struct clause *clause = clause_new(arena, literals);
+    FOR_EACH (literal, *literals)
         PUSH(arena, literal->variable->clauses, clause);
-    }
     return clause;
 }
 

@@ -26,13 +26,22 @@ struct variable {
     // `domain`.
     size_t value;
     size_t solved;                         // its value in the last solution found
-    VECTOR(const struct clause *) clauses; // every clause that mentions this variable
+    VECTOR(const struct clause *) clauses; // every clause of the problem that mentions it
+    // The learnt clauses that have this variable in their first or second literal.
+    VECTOR(struct clause *) watchers;
+    size_t dead_ends; // how many dead ends of the search this variable took part in
     // The number of the last step of the trail that narrowed `domain`, from 1; 0 if none has.
     size_t last_step;
     size_t slot; // scratch for clause_merge
+    // Scratch for exclusions.c: the values that a probe leaves, or NULL; and the variable's place
+    // in the table of exclusions, from 1.
+    value_word *probed;
+    size_t place;
     // Whether the variable is on the solver's lists with these names.
     bool unchecked, moved;
 };
+
+typedef VECTOR(struct variable *) variable_list;
 
 struct variable *variable_new(struct arena *arena, size_t size);
 
@@ -57,8 +66,9 @@ static inline bool literal_possible(struct literal literal)
 
 // Joins the literals that share a variable, and drops empty ones. The order is kept.
 void clause_merge(struct arena *arena, literal_list *literals);
-// Makes a clause from the literals, after clause_merge, and registers it with each of its
-// variables.
+// Makes a clause from the literals, after clause_merge.
+struct clause *clause_new(struct arena *arena, literal_list *literals);
+// As clause_new, and registers the clause with each of its variables.
 const struct clause *clause_add(struct arena *arena, literal_list *literals);
 bool clause_holds(const struct clause *clause); // whether the candidate meets the clause
 

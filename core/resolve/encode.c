@@ -268,8 +268,21 @@ static void encode_problem(struct problem *problem)
         encode_process(&encoder, *package);
 }
 
+// Readies the solver once the problem is encoded, and charges the budget for that encoding.
+static void ready_solver(struct problem *problem, struct budget *budget)
+{
+    enum { STEPS_TO_ENCODE = 200, STEPS_TO_LIST = 10 };
+    problem->solver.budget = budget;
+    budget->used += STEPS_TO_ENCODE * (problem->constraints.count + problem->packages.count);
+    FOR_EACH (package, problem->packages) {
+        budget->used += STEPS_TO_LIST * (*package)->variable->size;
+        PUSH(problem->arena, problem->solver.pigeons, (*package)->variable);
+    }
+}
+
 struct problem *problem_new(struct arena *arena, struct catalog *catalog,
-                            const struct request *request, enum reach reach, struct error *error)
+                            const struct request *request, enum reach reach, struct budget *budget,
+                            struct error *error)
 {
     struct problem *problem = NEW(arena, struct problem);
     problem->arena = problem->solver.arena = arena;
@@ -280,5 +293,6 @@ struct problem *problem_new(struct arena *arena, struct catalog *catalog,
     domains_create(problem);
     encode_problem(problem);
     circular_causes_forbid(problem);
+    ready_solver(problem, budget);
     return problem;
 }

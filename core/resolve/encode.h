@@ -7,4 +7,5 @@
 // Loads the recipes that the request reaches, and makes the problem. NULL on failure, which is an
 // ERROR_INPUT.
 struct problem *problem_new(struct arena *arena, struct catalog *catalog,
-                            const struct request *request, enum reach reach, struct error *error);
+                            const struct request *request, enum reach reach, struct budget *budget,
+                            struct error *error);

@@ -6,6 +6,9 @@
 #include <string.h>
 
 enum { WIDEST_COLUMN = 56, MOST_REASONS = 4, MOST_RELEASES = 8 };
+// In a refusal of more than MOST_LINES, a package with more than MOST_RULES gets one line for them
+// all.
+enum { MOST_LINES = 40, MOST_RULES = 3, MOST_NAMES = 12 };
 
 static const char *name_of(const struct constraint *constraint)
 {
@@ -186,10 +189,13 @@ static const char *missing_release(const struct problem *problem, constraint_lis
         range = range_intersect(arena, range,
                                 identity_series(arena, &culprits.items[index]->package->identity));
     // With several nodes, two demands need not be about the same one.
-    for (size_t i = 0; nodes.count == 1 && i < index && recipe_has_release_in(recipe, range); i++) {
+    for (size_t i = 0; nodes.count == 1 && i < index; i++) {
         const struct spec *other = demanded_spec(culprits.items[i]);
-        if (other && text_equal(other->name, spec->name) &&
-            recipe_has_release_in(recipe, other->range))
+        if (!other || !text_equal(other->name, spec->name))
+            continue;
+        if (!recipe_has_release_in(recipe, range))
+            break;
+        if (recipe_has_release_in(recipe, other->range))
             range = range_intersect(arena, range, other->range);
     }
     if (!range.count || recipe_has_release_in(recipe, range))
@@ -286,10 +292,94 @@ static const char *request_text(struct arena *arena, const struct request *reque
     return strings_join(arena, words, " ");
 }
 
+static const char *some_names(struct arena *arena, strings names)
+{
+    if (names.count <= MOST_NAMES)
+        return strings_join(arena, names, ", ");
+    size_t more = names.count - MOST_NAMES;
+    names.count = MOST_NAMES;
+    return text_format(arena, "%s and %zu more", strings_join(arena, names, ", "), more);
+}
+
+static void add_name(struct arena *arena, strings *names, struct map *seen, const char *name)
+{
+    if (!map_get(seen, name))
+        PUSH(arena, *names, name);
+    map_put(arena, seen, name, name);
+}
+
+// The culprits from `first` on that are rules of the same package.
+static constraint_list rules_from(constraint_list culprits, size_t first)
+{
+    constraint_list rules = {.items = culprits.items + first};
+    while (first + rules.count < culprits.count && rules.items[rules.count]->rule &&
+           rules.items[rules.count]->package == rules.items[0]->package)
+        rules.count++;
+    return rules;
+}
+
+static const char *many_rules_text(struct arena *arena, constraint_list rules)
+{
+    strings targets = {0};
+    struct map seen = {0};
+    FOR_EACH (rule, rules)
+        add_name(arena, &targets, &seen, (*rule)->rule->spec.name);
+    return text_format(arena, "%s has %zu rules on %s; the first is at %s", name_of(rules.items[0]),
+                       rules.count, some_names(arena, targets),
+                       origin_text(arena, rules.items[0]->origin));
+}
+
+// Takes the rules of packages that have many out of the sorted list, and returns a line for each
+// such package.
+static strings fold_many_rules(struct arena *arena, constraint_list *culprits)
+{
+    strings lines = {0};
+    constraint_list kept = {0};
+    for (size_t i = 0; i < culprits->count;) {
+        constraint_list rules = rules_from(*culprits, i);
+        if (culprits->count > MOST_LINES && rules.count > MOST_RULES) {
+            PUSH(arena, lines, many_rules_text(arena, rules));
+            i += rules.count;
+        } else {
+            PUSH(arena, kept, culprits->items[i++]);
+        }
+    }
+    *culprits = kept;
+    return lines;
+}
+
+static int most_dead_ends_first(const void *left, const void *right)
+{
+    const struct package_state *first = *(struct package_state *const *)left,
+                               *second = *(struct package_state *const *)right;
+    if (first->variable->dead_ends != second->variable->dead_ends)
+        return first->variable->dead_ends > second->variable->dead_ends ? -1 : 1;
+    return first->index < second->index ? -1 : 1;
+}
+
+bool explain_limit(const struct problem *problem, struct error *error)
+{
+    struct arena *arena = problem->arena;
+    package_list packages = problem->packages;
+    UNSHARE(arena, packages);
+    SORT(packages, most_dead_ends_first);
+    strings names = {0};
+    FOR_EACH (package, packages)
+        if ((*package)->variable->dead_ends || !packages.items[0]->variable->dead_ends)
+            PUSH(arena, names, identity_id(arena, &(*package)->identity));
+    return error_set(
+        error, ERROR_FAILED,
+        "resolving %s stopped at its limit of %d million steps\n"
+        "  the packages in conflict are %s\n"
+        "narrow some of them with --pin or `constrain`, or relax the rules between them",
+        request_text(arena, problem->request), SEARCH_STEPS / 1000000, some_names(arena, names));
+}
+
 const char *explain_failure(const struct problem *problem, constraint_list culprits)
 {
     struct arena *arena = problem->arena;
     SORT(culprits, in_explanation_order);
+    strings notes = fold_many_rules(arena, &culprits);
     size_t column = 0;
     FOR_EACH (culprit, culprits) {
         size_t width = strlen(constraint_text(problem, *culprit));
@@ -303,7 +393,10 @@ const char *explain_failure(const struct problem *problem, constraint_list culpr
         buffer_add(&text, "\n  %-*s%s%s", *from ? (int)column : 0,
                    constraint_text(problem, *culprit), *from ? "  " : "", from);
     }
-    strings notes = notes_on_facts(problem, culprits);
+    strings_add_all(arena, &notes, notes_on_facts(problem, culprits));
+    if (problem->solver.budget->cut_short)
+        PUSH(arena, notes,
+             "some of these may play no part: shortening the list reached its limit on steps");
     FOR_EACH (note, notes)
         buffer_add(&text, "\n  %s", *note);
     return buffer_text(&text);
@@ -326,11 +419,25 @@ static bool is_obvious(const struct package_state *package, const struct constra
     return obstacle->package == package;
 }
 
+// Stands in for the reasons when the budget was too small to find out which obstacles matter.
+static const char *owners_of_obstacles(struct arena *arena, constraint_list obstacles)
+{
+    strings names = {0};
+    struct map seen = {0};
+    FOR_EACH (obstacle, obstacles)
+        if ((*obstacle)->package)
+            add_name(arena, &names, &seen, name_of(*obstacle));
+    return text_format(arena, "the rules and versions of %s exclude it", some_names(arena, names));
+}
+
 const char *explain_not_newest(struct problem *problem, const struct package_state *package,
                                constraint_list obstacles)
 {
     struct arena *arena = problem->arena;
     obstacles = blame_minimal(problem, obstacles);
+    if (problem->solver.budget->cut_short)
+        return text_format(arena, "not %s: %s", package_version(package, NEWEST),
+                           owners_of_obstacles(arena, obstacles));
     SORT(obstacles, in_explanation_order);
     strings reasons = {0};
     FOR_EACH (obstacle, obstacles) {

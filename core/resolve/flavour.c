@@ -12,6 +12,8 @@ struct baseline {
 struct comparison {
     struct arena *arena;
     struct catalog *catalog;
+    struct budgets *budgets;
+    struct error *error; // why the latest baseline could not be resolved
     const struct graph *graph;
     struct baseline variant_request;
     // For packages that only the command line names: the variant plus those packages, with their
@@ -39,12 +41,12 @@ static bool same_request(const struct request *left, const struct request *right
 static const struct node *node_in(struct comparison *comparison, struct baseline *baseline,
                                   const struct node *node)
 {
-    if (!baseline->resolved && baseline->request.roots.count) {
-        AUTO_ERROR struct error ignored = {0};
+    if (!baseline->resolved && baseline->request.roots.count &&
+        !comparison->budgets->search.cut_short) {
         struct graph graph = *comparison->graph;
         if (same_request(&baseline->request, graph.request) ||
-            answer_request(comparison->arena, comparison->catalog, &baseline->request, false,
-                           &graph, &ignored) == OUTCOME_ANSWER)
+            answer_request(comparison->arena, comparison->catalog, &baseline->request,
+                           comparison->budgets, false, &graph, comparison->error) == OUTCOME_ANSWER)
             FOR_EACH (each, graph.nodes)
                 map_put(comparison->arena, &baseline->nodes, (*each)->id, *each);
     }
@@ -101,11 +103,17 @@ static void add_own_differences(struct arena *arena, struct comparison *comparis
     }
 }
 
-void flavours_assign(struct arena *arena, struct catalog *catalog,
-                     const struct request *variant_request, struct graph *graph)
+bool flavours_assign(struct arena *arena, struct catalog *catalog,
+                     const struct request *variant_request, struct budgets *budgets,
+                     struct graph *graph, struct error *error)
 {
     AUTO_ARENA struct arena *scratch = arena_new();
-    struct comparison comparison = {.arena = scratch, .catalog = catalog, .graph = graph};
+    AUTO_ERROR struct error failure = {0};
+    struct comparison comparison = {.arena = scratch,
+                                    .catalog = catalog,
+                                    .budgets = budgets,
+                                    .error = &failure,
+                                    .graph = graph};
     describe_baselines(&comparison, variant_request);
     FOR_EACH (each, graph->nodes) {
         struct node *node = *each;
@@ -115,4 +123,5 @@ void flavours_assign(struct arena *arena, struct catalog *catalog,
                 strings_add_once(arena, &node->identity.flavour, *difference);
         strings_sort(&node->identity.flavour);
     }
+    return !budgets->search.cut_short || error_set(error, failure.kind, "%s", failure.text);
 }

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "recipes/catalog.h"
+#include "resolve/budget.h"
 
-void flavours_assign(struct arena *arena, struct catalog *catalog,
-                     const struct request *variant_request, struct graph *graph);
+// Fails only if the budget runs out.
+bool flavours_assign(struct arena *arena, struct catalog *catalog,
+                     const struct request *variant_request, struct budgets *budgets,
+                     struct graph *graph, struct error *error);

@@ -15,7 +15,11 @@
 
 static const char *advice(const struct problem *problem, constraint_list culprits)
 {
-    strings texts = suggest_changes(problem, culprits);
+    struct suggestions found = suggest_changes(problem, culprits);
+    strings texts = found.changes;
+    if (!texts.count && found.cut_short)
+        return "\nno change to the request that resolves was found within the limit on steps; "
+               "relax a spec or a rule above";
     if (!texts.count)
         return "\nno single change to the request was found that resolves; change several, or a "
                "recipe";
@@ -24,31 +28,36 @@ static const char *advice(const struct problem *problem, constraint_list culprit
                        strings_join(problem->arena, texts, " | "));
 }
 
-static bool explain_refusal(struct catalog *catalog, const struct request *request, bool advise,
-                            struct error *error)
+static bool explain_refusal(struct catalog *catalog, const struct request *request,
+                            struct budgets *budgets, bool advise, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    struct problem *problem = problem_new(arena, catalog, request, REACH_ALL, error);
+    struct problem *problem =
+        problem_new(arena, catalog, request, REACH_ALL, &budgets->search, error);
     if (!problem)
         return false;
     // This problem has more recipes than the one that failed, so that the explanation can name
     // them. The extra ones never apply, so it fails too.
     problem_impose(problem, problem->constraints);
-    constraint_list culprits = blame_minimal(problem, blame_failure(problem));
+    if (budgets->search.cut_short)
+        return explain_limit(problem, error);
+    constraint_list suspects = blame_failure(problem);
+    problem->solver.budget = &budgets->explanation;
+    constraint_list culprits = blame_minimal(problem, suspects);
     const char *explanation = explain_failure(problem, culprits);
     return error_set(error, ERROR_FAILED, "%s%s", explanation,
                      advise ? advice(problem, culprits) : "");
 }
 
-static bool add_older_releases(struct arena *arena, struct catalog *catalog, struct graph *graph,
-                               struct error *error)
+static bool add_older_releases(struct arena *arena, struct catalog *catalog,
+                               struct budgets *budgets, struct graph *graph, struct error *error)
 {
     struct request request = build_against_request(arena, graph);
     struct graph older;
-    enum outcome outcome = answer_request(arena, catalog, &request, false, &older, error);
+    enum outcome outcome = answer_request(arena, catalog, &request, budgets, false, &older, error);
     if (outcome != OUTCOME_NO_ANSWER)
         return outcome == OUTCOME_ANSWER && build_against_merge(arena, graph, &older, error);
-    explain_refusal(catalog, &request, false, error);
+    explain_refusal(catalog, &request, budgets, false, error);
     return error_set(error, error->kind,
                      "%s\nthe stack must compile against what build_against names; name a later "
                      "release there",
@@ -75,17 +84,18 @@ static bool check_flavours(struct arena *arena, const struct catalog *catalog,
 // Solves the request once, names the nodes, and adds the releases of `build_against`.
 static bool solve_and_name(struct arena *arena, struct catalog *catalog,
                            const struct request *request, const struct request *variant_request,
-                           struct graph *graph, struct error *error)
+                           struct budgets *budgets, struct graph *graph, struct error *error)
 {
     *graph = (struct graph){.request = request};
-    enum outcome outcome = answer_request(arena, catalog, request, true, graph, error);
-    if (outcome == OUTCOME_BAD_INPUT || !spelling_check(catalog, request, graph, error))
+    enum outcome outcome = answer_request(arena, catalog, request, budgets, true, graph, error);
+    if (outcome == OUTCOME_ERROR || !spelling_check(catalog, request, graph, error))
         return false;
     if (outcome == OUTCOME_NO_ANSWER)
-        return explain_refusal(catalog, request, true, error);
-    flavours_assign(arena, catalog, variant_request, graph);
-    return check_flavours(arena, catalog, graph, error) && names_assign(arena, graph, error) &&
-           (!request->build_against.count || add_older_releases(arena, catalog, graph, error));
+        return explain_refusal(catalog, request, budgets, true, error);
+    return flavours_assign(arena, catalog, variant_request, budgets, graph, error) &&
+           check_flavours(arena, catalog, graph, error) && names_assign(arena, graph, error) &&
+           (!request->build_against.count ||
+            add_older_releases(arena, catalog, budgets, graph, error));
 }
 
 static struct request *copy_of(struct arena *arena, const struct request *request)
@@ -99,10 +109,10 @@ static struct request *copy_of(struct arena *arena, const struct request *reques
 // accept. The request is then solved again, within those ranges.
 static bool solve_within_ranges(struct arena *arena, struct catalog *catalog,
                                 const struct request *request,
-                                const struct request *variant_request, struct graph *graph,
-                                struct error *error)
+                                const struct request *variant_request, struct budgets *budgets,
+                                struct graph *graph, struct error *error)
 {
-    if (!solve_and_name(arena, catalog, request, variant_request, graph, error))
+    if (!solve_and_name(arena, catalog, request, variant_request, budgets, graph, error))
         return false;
     if (!request->build_against.count)
         return true;
@@ -110,16 +120,17 @@ static bool solve_within_ranges(struct arena *arena, struct catalog *catalog,
     struct graph narrowed_graph;
     AUTO_ERROR struct error ignored = {0}; // edge_ranges_check gives the clearer message
     if (edge_ranges_narrow(arena, graph, narrowed) &&
-        solve_and_name(arena, catalog, narrowed, variant_request, &narrowed_graph, &ignored))
+        solve_and_name(arena, catalog, narrowed, variant_request, budgets, &narrowed_graph,
+                       &ignored))
         *graph = narrowed_graph;
-    return true;
+    return !budgets->search.cut_short || error_set(error, ignored.kind, "%s", ignored.text);
 }
 
 // An external of unknown version is taken to have the version of the oldest node class.
 static bool assume_oldest_externals(struct arena *arena, struct catalog *catalog,
                                     const struct request *request,
-                                    const struct request *variant_request, struct graph *graph,
-                                    struct error *error)
+                                    const struct request *variant_request, struct budgets *budgets,
+                                    struct graph *graph, struct error *error)
 {
     node_list first_answer = graph->nodes;
     FOR_EACH (node, first_answer) {
@@ -134,7 +145,7 @@ static bool assume_oldest_externals(struct arena *arena, struct catalog *catalog
         external->epoch = external->epoch ? external->epoch : oldest.installed->epoch;
         external->origin = oldest.class->origin;
         request = assumed;
-        if (!solve_within_ranges(arena, catalog, request, variant_request, graph, error))
+        if (!solve_within_ranges(arena, catalog, request, variant_request, budgets, graph, error))
             return error_set(error, error->kind, "%s cannot serve every node class: %s\n%s",
                              request->variant, class_copy_text(arena, &oldest), error->text);
     }
@@ -144,8 +155,10 @@ static bool assume_oldest_externals(struct arena *arena, struct catalog *catalog
 bool resolve(struct arena *arena, struct catalog *catalog, const struct request *request,
              const struct request *variant_request, struct graph *graph, struct error *error)
 {
-    return solve_within_ranges(arena, catalog, request, variant_request, graph, error) &&
-           assume_oldest_externals(arena, catalog, request, variant_request, graph, error) &&
+    struct budgets budgets = budgets_full();
+    return solve_within_ranges(arena, catalog, request, variant_request, &budgets, graph, error) &&
+           assume_oldest_externals(arena, catalog, request, variant_request, &budgets, graph,
+                                   error) &&
            classes_check(arena, graph, error) && edge_ranges_check(arena, graph, error) &&
            base_merge(arena, graph, error);
 }

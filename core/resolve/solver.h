@@ -4,9 +4,12 @@
 // repairs only the clauses that a new assumption breaks. So the cost of a question depends on how
 // much it changes, and not on the size of the problem. The first solution has every variable at 0,
 // and each clause must allow that.
+//
+// Once its budget is used up, the solver answers "no" to every question that takes work, and the
+// budget's `cut_short` is set.
 #pragma once
 
-#include "resolve/clause.h"
+#include "resolve/pigeonholes.h"
 
 // One step of the search, which cut a variable's domain down to the values of `literal`.
 struct narrowing {
@@ -24,6 +27,8 @@ typedef VECTOR(const void *) assumption_list;
 
 struct solver {
     struct arena *arena;
+    struct budget *budget;
+    variable_list pigeons; // the variables that a long search counts; see pigeonholes.h
     // Called, if set, on a candidate that meets all clauses. To refuse the candidate, add and
     // return a clause that it breaks. To accept it, return NULL.
     const struct clause *(*veto)(void *context);
@@ -35,9 +40,13 @@ struct solver {
     size_t propagated, level, visit;
     // Variables whose clauses must be checked. Every clause that the candidate breaks mentions one
     // of them.
-    VECTOR(struct variable *) unchecked;
+    variable_list unchecked;
     // Variables whose value has changed since the last solution.
-    VECTOR(struct variable *) moved;
+    variable_list moved;
+    size_t dead_ends, patience; // in this search; at `patience` dead ends, it looks for holes
+    struct pigeonholes *holes;  // the latest that were found, or NULL
+    unsigned attempts;          // at finding holes, in this search
+    bool counting;              // `holes` is valid under the assumptions of this search
     literal_list learnt;
     const struct clause *failed_clause;
     struct narrowing failed_assumption;
@@ -49,7 +58,7 @@ struct solver {
 bool solver_assume(struct solver *solver, struct literal literal, const void *assumption);
 bool solver_satisfy(struct solver *solver);
 // Call this after a failure, before solver_retract. Returns assumptions that are enough to cause
-// the failure.
+// the failure, or none if the search was cut short.
 assumption_list solver_blame(struct solver *solver);
 
 // solver_retract drops the assumptions made since a mark, and puts the last solution back as the

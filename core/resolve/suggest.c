@@ -12,6 +12,7 @@ struct adviser {
     struct arena *arena;
     const struct problem *problem;
     const struct request *request;
+    struct budgets budgets; // for all the changes together
     strings found;
     // Specs that are suggested for removal if no smaller change helps.
     constraint_list drops;
@@ -21,8 +22,9 @@ static bool answers(struct adviser *adviser, struct arena *arena, const struct r
                     struct graph *graph)
 {
     AUTO_ERROR struct error ignored = {0};
-    return request->roots.count && answer_request(arena, adviser->problem->catalog, request, false,
-                                                  graph, &ignored) == OUTCOME_ANSWER;
+    return request->roots.count && !budget_refuses(&adviser->budgets.search) &&
+           answer_request(arena, adviser->problem->catalog, request, &adviser->budgets, false,
+                          graph, &ignored) == OUTCOME_ANSWER;
 }
 
 static bool resolves(struct adviser *adviser, const struct request *request)
@@ -215,7 +217,7 @@ static void change_external(struct adviser *adviser, const struct constraint *cu
         if (resolves(adviser, &other))
             range = range_union(arena, range, (version_range){&package->spans.items[i], 1, 0});
     }
-    if (range.count)
+    if (range.count && !adviser->budgets.search.cut_short)
         PUSH(arena, adviser->found,
              text_format(arena, "an installed %s %s", name, range_text(arena, range)));
     if (!culprit->package->recipe->releases.count)
@@ -355,10 +357,12 @@ static void split_packages(struct adviser *adviser, constraint_list culprits)
         split_package(adviser, *name, culprits);
 }
 
-strings suggest_changes(const struct problem *problem, constraint_list culprits)
+struct suggestions suggest_changes(const struct problem *problem, constraint_list culprits)
 {
-    struct adviser adviser = {
-        .arena = problem->arena, .problem = problem, .request = problem->request};
+    struct adviser adviser = {.arena = problem->arena,
+                              .problem = problem,
+                              .request = problem->request,
+                              .budgets.search.limit = SUGGESTION_STEPS};
     size_t tried = 0;
     FOR_EACH (each, culprits) {
         const struct constraint *culprit = *each;
@@ -380,5 +384,5 @@ strings suggest_changes(const struct problem *problem, constraint_list culprits)
         FOR_EACH (culprit, adviser.drops)
             drop_spec(&adviser, *culprit);
     split_packages(&adviser, culprits);
-    return adviser.found;
+    return (struct suggestions){adviser.found, adviser.budgets.search.cut_short};
 }

@@ -4,4 +4,9 @@
 
 #include "resolve/problem.h"
 
-strings suggest_changes(const struct problem *problem, constraint_list culprits);
+struct suggestions {
+    strings changes;
+    bool cut_short; // the limit of SUGGESTION_STEPS left some changes untried
+};
+
+struct suggestions suggest_changes(const struct problem *problem, constraint_list culprits);

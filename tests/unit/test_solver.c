@@ -89,7 +89,9 @@ static bool *flag_of(struct binding *binding, const struct constraint *constrain
 static void check_culprits(const struct round *it)
 {
     struct error error = {0};
-    struct problem *problem = problem_new(it->arena, it->catalog, &it->request, REACH_ALL, &error);
+    struct budget budget = {.limit = SEARCH_STEPS};
+    struct problem *problem =
+        problem_new(it->arena, it->catalog, &it->request, REACH_ALL, &budget, &error);
     assert_non_null(problem);
     assert_false(problem_impose(problem, problem->constraints));
     constraint_list culprits = blame_minimal(problem, blame_failure(problem));
@@ -117,8 +119,10 @@ static bool check_problem(long seed, const char *folder)
     choices solutions = brute_force_solutions(arena, &it.puzzle, &everything, SIZE_MAX);
     struct graph graph;
     struct error error = {0};
-    enum outcome outcome = answer_request(arena, it.catalog, &it.request, true, &graph, &error);
-    expect(&it, outcome != OUTCOME_BAD_INPUT, error.text);
+    struct budgets budgets = budgets_full();
+    enum outcome outcome =
+        answer_request(arena, it.catalog, &it.request, &budgets, true, &graph, &error);
+    expect(&it, outcome != OUTCOME_ERROR, error.text);
     expect(&it, (outcome == OUTCOME_ANSWER) == (solutions.count > 0),
            "they differ on whether there is an answer");
     if (solutions.count)
