@@ -65,35 +65,29 @@ static void add_edges(struct arena *arena, const struct node *node, struct audit
     PUSH(arena, rules->of[RULE_DEPENDENCIES], {.names = dependencies});
 }
 
-static void add_system_libraries(struct arena *arena, const struct plan *plan,
-                                 const struct node *node, need_list *seen, strings *sonames)
+// A declared compiler may use the system's Fortran library, as a distribution's other gccs do.
+static void add_fortran_need(struct arena *arena, const struct plan *plan, const struct node *node,
+                             need_list *needs)
 {
-    need_list needs = needs_of_node(arena, plan->root, node, NULL);
-    // A declared compiler may use the system's Fortran library, as a distribution's other gccs do.
     if (node->compiler->name && node_uses_fortran(node))
-        needs_add(arena, &needs, plan->root, FORTRAN_NEED);
-    FOR_EACH (need, needs) {
-        bool is_new = true;
-        FOR_EACH (earlier, *seen)
-            is_new &= *earlier != *need;
-        if (!is_new)
-            continue;
-        PUSH(arena, *seen, *need);
-        strings_add_all(arena, sonames, (*need)->libraries);
-    }
+        needs_add(arena, needs, plan->root, FORTRAN_NEED);
 }
 
 static void add_libraries(struct arena *arena, const struct plan *plan, const struct node *node,
                           struct audit_rules *rules)
 {
     strings ids = {0}, sonames = {0};
-    need_list seen = {0};
-    add_system_libraries(arena, plan, node, &seen, &sonames);
+    need_list needs = needs_of_node(arena, plan->root, node, NULL);
+    add_fortran_need(arena, plan, node, &needs);
     node_list libraries = node_libraries(arena, node);
     FOR_EACH (library, libraries) {
         PUSH(arena, ids, (*library)->id);
-        add_system_libraries(arena, plan, *library, &seen, &sonames);
+        needs_add_beyond_base(arena, &needs, plan->root, *library);
+        add_fortran_need(arena, plan, *library, &needs);
     }
+    FOR_EACH (need, needs)
+        strings_add_all(arena, &sonames, (*need)->libraries);
+    strings_drop_repeats(&sonames);
     PUSH(arena, rules->of[RULE_LIBRARIES], {.names = ids});
     PUSH(arena, rules->of[RULE_SYSTEM], {.names = sonames});
 }

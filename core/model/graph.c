@@ -1,6 +1,5 @@
 #include "model/graph.h"
 
-#include "util/map.h"
 #include "util/path.h"
 
 enum { MOST_INTERVALS_SHOWN = 3 };
@@ -120,26 +119,35 @@ bool edge_at_run_time(const struct edge *edge)
     return edge_is_library(edge) || edge_has_kind(edge, EDGE_RUN);
 }
 
+static bool nodes_have(node_list nodes, const struct node *node)
+{
+    FOR_EACH (each, nodes)
+        if (*each == node)
+            return true;
+    return false;
+}
+
 // A breadth-first walk. `first` selects which of the node's own edges to follow, and NULL follows
 // them all. `further` selects among the edges of the nodes that are reached.
 static node_list reach(struct arena *arena, const struct node *node,
                        bool (*first)(const struct edge *), bool (*further)(const struct edge *))
 {
+    AUTO_ARENA struct arena *scratch = arena_new();
     node_list found = {0};
-    struct map seen = {0};
+    node_list by_index = {0}; // the nodes of `found`
     for (size_t next = 0; next <= found.count; next++) {
         const struct node *from = next ? found.items[next - 1] : node;
         bool (*follows)(const struct edge *) = next ? further : first;
         FOR_EACH (edge, from->edges) {
             if ((follows && !follows(edge)) || (next && edge->each))
                 continue;
-            // A variant and its base may each have a node with this id.
-            const char *key =
-                text_format(arena, "%s/%s", edge->node->identity.variant, edge->node->id);
-            if (map_get(&seen, key))
-                continue;
-            map_put(arena, &seen, key, edge->node);
-            PUSH(arena, found, edge->node);
+            while (by_index.count <= edge->node->index)
+                PUSH(scratch, by_index, NULL);
+            // Until base_merge has run, a node of the base may have the same index as another.
+            const struct node *known = by_index.items[edge->node->index];
+            if (!known || (known != edge->node && !nodes_have(found, edge->node)))
+                PUSH(arena, found, edge->node);
+            by_index.items[edge->node->index] = edge->node;
         }
     }
     return found;

@@ -53,25 +53,22 @@ static void add_library(struct arena *arena, const struct layout *layout,
                         struct variables *variables)
 {
     if (!layout->implicit) {
-        strings_add_once(arena, &variables->cppflags, text_format(arena, "-I%s", layout->include));
-        strings_add_once(arena, &variables->ldflags, text_format(arena, "-L%s", layout->lib));
-        strings_add_once(arena, &variables->pkg_config_path,
-                         text_format(arena, "%s/pkgconfig", layout->lib));
-        strings_add_once(arena, &variables->pkg_config_path,
-                         text_format(arena, "%s/share/pkgconfig", layout->prefix));
-        strings_add_once(arena, &variables->cmake_prefix_path, layout->prefix);
+        PUSH(arena, variables->cppflags, TEXT_CONCAT(arena, "-I", layout->include));
+        PUSH(arena, variables->ldflags, TEXT_CONCAT(arena, "-L", layout->lib));
+        PUSH(arena, variables->pkg_config_path, TEXT_CONCAT(arena, layout->lib, "/pkgconfig"));
+        PUSH(arena, variables->pkg_config_path,
+             TEXT_CONCAT(arena, layout->prefix, "/share/pkgconfig"));
+        PUSH(arena, variables->cmake_prefix_path, layout->prefix);
     }
     if (layout->stubs)
-        strings_add_once(arena, &variables->ldflags, text_format(arena, "-L%s", layout->stubs));
+        PUSH(arena, variables->ldflags, TEXT_CONCAT(arena, "-L", layout->stubs));
     if (layout->runpath)
-        strings_add_once(arena, &variables->ldflags,
-                         text_format(arena, "-Wl,-rpath,%s", layout->runpath));
+        PUSH(arena, variables->ldflags, TEXT_CONCAT(arena, "-Wl,-rpath,", layout->runpath));
     // An external may be in another folder on the build host than on the nodes. RUNPATH then names
     // the nodes' folder, so the build needs its own search path.
     if (!layout->implicit && !text_equal(layout->runpath, layout->lib)) {
-        strings_add_once(arena, &variables->ldflags,
-                         text_format(arena, "-Wl,-rpath-link,%s", layout->lib));
-        strings_add_once(arena, &variables->library_path, layout->lib);
+        PUSH(arena, variables->ldflags, TEXT_CONCAT(arena, "-Wl,-rpath-link,", layout->lib));
+        PUSH(arena, variables->library_path, layout->lib);
     }
 }
 
@@ -85,6 +82,22 @@ static node_list externals_last(struct arena *arena, node_list nodes)
             if (((*node)->external != NULL) == external)
                 PUSH(arena, ordered, *node);
     return ordered;
+}
+
+static void add_dependencies(struct arena *arena, node_list libraries, node_list visible,
+                             struct variables *variables)
+{
+    FOR_EACH (library, libraries)
+        add_library(arena, &(*library)->layout, variables);
+    FOR_EACH (other, visible)
+        if (!(*other)->layout.implicit)
+            PUSH(arena, variables->path, TEXT_CONCAT(arena, (*other)->layout.prefix, "/bin"));
+    // Several externals may share a folder.
+    strings *lists[] = {
+        &variables->cppflags,     &variables->ldflags,         &variables->path,
+        &variables->library_path, &variables->pkg_config_path, &variables->cmake_prefix_path};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        strings_drop_repeats(lists[i]);
 }
 
 static bool add_recipe_flags(struct arena *arena, const struct node *node,
@@ -125,7 +138,7 @@ static void name_system_folders(struct arena *arena, const struct node *node, no
 
 static const char *assign(struct arena *arena, const char *name, strings values, const char *gap)
 {
-    return text_format(arena, "%s=%s", name, strings_join(arena, values, gap));
+    return TEXT_CONCAT(arena, name, "=", strings_join(arena, values, gap));
 }
 
 static bool make_variables(struct arena *arena, const struct request *request,
@@ -139,13 +152,7 @@ static bool make_variables(struct arena *arena, const struct request *request,
     if (node && node->layout.runpath)
         PUSH(arena, variables.ldflags, text_format(arena, "-Wl,-rpath,%s", node->layout.runpath));
     libraries = externals_last(arena, libraries);
-    FOR_EACH (library, libraries)
-        add_library(arena, &(*library)->layout, &variables);
-    visible = externals_last(arena, visible);
-    FOR_EACH (other, visible)
-        if (!(*other)->layout.implicit)
-            strings_add_once(arena, &variables.path,
-                             text_format(arena, "%s/bin", (*other)->layout.prefix));
+    add_dependencies(arena, libraries, externals_last(arena, visible), &variables);
     add_compiler_folders(arena, compiler, &variables);
     PUSH(arena, variables.path, SANDBOX_PATH);
     if (node && !add_recipe_flags(arena, node, &variables, error))
