@@ -126,6 +126,33 @@ class Promote(OperationsCase):
         self.assertEqual(sorted(path.parts[-3] for path in self.elsewhere.glob("2027/*/*/hpcbuild.json")),
                          ["generic", "site"])
 
+    def test_a_base_and_its_stack_go_forward_and_back_only_together(self):
+        self.files("mpi", "bin/mpi", words='depends "net"')
+        self.variant("core", 'stack "net"')
+        self.variant("campus", 'builds_on "core"\nstack "mpi"')
+        self.write("matrix.lua", 'axes { variant = { "campus", "core" } }')
+        staging = self.project / "dist"
+        self.files("net", "share/net", version="1.0")
+        self.hpcbuild("matrix", "run")
+        core, campus = (next((staging / name).iterdir()) for name in ("core", "campus"))
+        self.assertHas(self.operate("promote", campus, self.production, code=1), "must lie beside it")
+        self.operate("promote", staging, self.production)
+        self.files("net", "share/net", version="2.0")
+        self.hpcbuild("matrix", "run")
+        for half in (core, campus):
+            self.assertHas(self.assert_refused("promote", half, self.production), "mpi-campus", "net-core")
+        promoted = self.operate("promote", staging, self.production, "--json").json["repositories"]
+        self.assertEqual([each["repository"].split("/")[-2] for each in promoted], ["core", "campus"])
+
+        self.assertHas(self.go_back(1, code=2), "own numbers", "core/" + core.name)
+        self.assertHas(self.go_back("core=first", code=2), "publication's number")
+        self.assertHas(self.assert_refused("promote", self.production, self.production, "--at", "core=1"), "mpi-campus")
+        self.go_back("core=1,campus=1")
+        shutil.copy(str(self.production / "campus" / core.name / "campus.repo"),
+                    str(self.node.folder / "no-repositories"))
+        self.node.dnf([], "install", "mpi-campus")
+        self.assertEqual(self.releases(), {"mpi-campus": "1.0-1", "net-core": "1.0-1"})
+
 
 class Prune(OperationsCase):
     def test_it_keeps_what_a_return_to_a_kept_publication_needs(self):
