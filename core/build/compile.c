@@ -198,6 +198,10 @@ bool compile_build(const struct task_context *context, const struct plan *plan,
     kept_trees_expire(plan, context->progress);
     if (!text_equal(old_tree, tree))
         kept_tree_remove_if_free(plan, old_tree, context->progress);
+    if (build_tree_is_in_use(plan, tree))
+        progress_report(
+            context->progress, PROGRESS_NOTE, context->subject,
+            "a shell or another run is using its tree; the build starts when that ends");
     AUTO_FD int lock = -1;
     if (!build_tree_lock(plan, tree, context->progress, context->subject, &lock, error) ||
         !kept_tree_remove(tree, context->progress, error))

@@ -138,8 +138,12 @@ bool tree_edits_set_baseline(const struct tree_record *record, edit_list pending
         const char *old = map_get(&old_stamps, file->path);
         const char *stamp = map_get(&is_pending, file->path) ? old : stamp_of(arena, &file->status);
         if (!text_equal(stamp, old) && map_get(&is_source, file->path) &&
-            !update_original(record, file, error))
+            !update_original(record, file, error)) {
+            // The disk is probably full, and half of a first copy is of no use.
+            if (!old_stamps.count)
+                tree_discard(path_join(arena, record->folder, ORIGINAL));
             return false;
+        }
         if (stamp)
             PUSH(arena, stamps, text_format(arena, "%s %s", stamp, file->path));
     }

@@ -6,21 +6,8 @@
 #include "build/tree_edits.h"
 #include "store/gc_guard.h"
 #include "util/file.h"
-#include "util/hash.h"
 #include "util/path.h"
 #include "util/tree.h"
-
-#include <string.h>
-
-struct build open_tree_trial_build(const struct open_tree *tree)
-{
-    struct arena *arena = tree->context.arena;
-    struct build trial = *tree->build;
-    int start = (int)(strlen(trial.log) - strlen("01234567.log"));
-    const char *hash = hash_text(arena, tree->record.tree);
-    trial.log = text_format(arena, "%.*s%.8s.log", start, trial.log, hash);
-    return trial;
-}
 
 bool open_tree_source_differs(const struct open_tree *tree)
 {
@@ -65,7 +52,8 @@ static bool make_fresh(struct open_tree *tree, const char *path, struct error *e
     struct arena *arena = tree->context.arena;
     const struct progress *progress = tree->context.progress;
     tree->record = tree_record_new(arena, path, tree->build);
-    struct build trial = open_tree_trial_build(tree);
+    struct build trial = *tree->build;
+    trial.log = path_join(arena, tree->record.folder, "patches.log");
     if (!kept_tree_remove(path, progress, error) ||
         !build_tree_create(arena, tree->plan, tree->build, path, error) ||
         !tree_record_write(&tree->record, error))
@@ -90,9 +78,12 @@ static bool restore_result(const struct open_tree *tree, struct error *error)
         return false;
     if (gc_keep(tree->plan->home, tree->record.entry))
         return open_tree_restore_destdir(tree, stored, error);
-    // With this folder in place, a `make install` in the shell shows at $PREFIX at once.
-    const char *prefix = text_format(arena, "%s%s", destdir, tree->build->node->layout.prefix);
-    return folder_create(prefix, error) &&
+    // With the prefix's folder in place, a `make install` in the shell shows at $PREFIX at once.
+    // That cannot work for /usr, whose files are merged when the sandbox starts.
+    const char *prefix = tree->build->node->layout.prefix;
+    const char *folder =
+        text_equal(prefix, SYSTEM_PREFIX) ? destdir : text_format(arena, "%s%s", destdir, prefix);
+    return folder_create(folder, error) &&
            (!tree->plan->isolated || sandbox_lend(tree->plan->root, destdir, error));
 }
 

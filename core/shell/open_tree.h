@@ -17,8 +17,6 @@ struct open_tree {
 bool open_tree_begin(struct open_tree *tree, bool fresh, struct error *error);
 void open_tree_close(struct open_tree *tree);
 
-// A copy of the build with a log of its own, so that the real build's log is left alone.
-struct build open_tree_trial_build(const struct open_tree *tree);
 // Whether the recipe has another source or other patches than the tree was made from.
 bool open_tree_source_differs(const struct open_tree *tree);
 // The patch that did not apply, or NULL.

@@ -7,10 +7,22 @@
 #include "build/tree_edits.h"
 #include "schedule/scheduler.h"
 #include "util/file.h"
+#include "util/hash.h"
 #include "util/path.h"
 #include "util/tree.h"
 
 #include <string.h>
+
+// A copy of the build with a log of its own, so that the real build's log is left alone.
+static struct build trial_build(const struct open_tree *tree)
+{
+    struct arena *arena = tree->context.arena;
+    struct build trial = *tree->build;
+    int start = (int)(strlen(trial.log) - strlen("01234567.log"));
+    const char *hash = hash_text(arena, tree->record.tree);
+    trial.log = text_format(arena, "%.*s%.8s.log", start, trial.log, hash);
+    return trial;
+}
 
 static size_t smaller(size_t one, size_t other)
 {
@@ -102,7 +114,7 @@ static bool run_steps_and_checks(const struct task_context *context, const void 
                                  struct error *error)
 {
     struct open_tree tree = *(const struct open_tree *)argument;
-    struct build trial = open_tree_trial_build(&tree);
+    struct build trial = trial_build(&tree);
     return (compile_steps(context, tree.plan, &trial, &tree.record, trial.steps.count, error) &&
             check_result(context, &tree, &trial, error)) ||
            error_set(error, error->kind, "%s\n  log:   %s", error->text, trial.log);
@@ -112,7 +124,7 @@ static bool run_steps_and_checks(const struct task_context *context, const void 
 static bool run_as_task(const struct open_tree *tree, int jobs, failure_reports *failures,
                         struct error *error)
 {
-    struct build trial = open_tree_trial_build(tree);
+    struct build trial = trial_build(tree);
     struct task_graph task_graph = {.arena = tree->context.arena};
     task_graph_add(&task_graph, (struct task){.product = tree->record.tree,
                                               .subject = tree->context.subject,

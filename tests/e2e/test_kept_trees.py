@@ -47,6 +47,21 @@ class PrintedCommand(KeptTreeCase):
         self.fail_once()
         self.assertIsNone(self.failure["tree"])
         self.assertHas(self.pasted("-- app", code=3).err, "no objects")
+        self.assertHas(self.hpcbuild("log", "app").out, "-c one.c", "exits with 3")
+
+    def test_a_build_that_fails_only_under_verify(self):
+        self.app("int two;\n")
+        self.edit("recipes/app.lua", "make install", "make install; ! grep -q other.040trees /proc/self/mountinfo")
+        self.publish()
+        self.fail_once("verify", "--variant", "site")
+        self.assertEqual(self.in_tree("touch one.o; ls one.o; app"), "one.o\n")
+
+    def test_a_package_in_usr(self):
+        self.app("int two = 3;\n", 'smoke_test "app"')
+        self.site("app", words='package "app" { prefix = "/usr" }')
+        self.fail_once()
+        self.pasted("-- /usr/bin/app", code=3)
+        self.pasted("--retry -- sed -i s/3/0/ two.c")
 
     def test_it_keeps_odd_options_and_outlives_an_edit_of_the_recipe(self):
         self.app(words='feature "fast" {}', folder="our recipes")
