@@ -39,6 +39,22 @@ static struct relation feature_capability(struct arena *arena, const char *rpm_n
     return (struct relation){.name = text_format(arena, "%s(feature:%s)", rpm_name, feature)};
 }
 
+// A base keeps lib/libx.so in its -devel package unless one of its own packages opens that name. It
+// cannot know what a stack above it opens, so the stack requires the very file.
+static void require_opened_link(struct package *package, struct subpackage *subpackage,
+                                const struct node *provider, const struct rule *rule)
+{
+    if (!provider->in_base || provider->external || !rule->opens || !text_ends(rule->opens, ".so"))
+        return;
+    const char *name = path_name(rule->opens);
+    const char *folder = text_slice(package->arena, rule->opens, (size_t)(name - rule->opens));
+    if (*folder && !text_ends(folder, ".lib}/") && !text_ends(folder, "/lib/"))
+        return;
+    const char *path = path_join(package->arena, provider->layout.lib, name);
+    package_relate(package, subpackage, REQUIRES,
+                   (struct relation){.name = path, .supplier = SUPPLIER_STACK});
+}
+
 static void require(struct package *package, struct subpackage *subpackage,
                     const struct requirement *requirement, const struct rule *rule)
 {
@@ -49,6 +65,7 @@ static void require(struct package *package, struct subpackage *subpackage,
                           .range = requirement->range,
                           .epoch = provider->epoch,
                           .supplier = provider->external ? SUPPLIER_OUTSIDE : SUPPLIER_STACK});
+    require_opened_link(package, subpackage, provider, rule);
     subpackage->needs_vendor |= provider->external != NULL;
     const struct subpackage *of_rule = subpackage_of_rule(package, rule);
     if (provider->external || (of_rule && of_rule != subpackage))

@@ -48,6 +48,9 @@ static json_t *requirement_json(struct arena *arena, const struct requirement *r
                                                "from", json_strings(rule->from), "features",
                                                features_json(rule->spec.features), "when",
                                                features_json(rule->when.features)));
+        // What the package opens in its base decides which of the base's files it requires.
+        if (provider->in_base && rule->opens)
+            json_array_append_new(rules, json_string(rule->opens));
     }
     return json_pack("{ss si sb ss so}", "name", provider->rpm_name, "epoch", provider->epoch,
                      "external", provider->external != NULL, "range",

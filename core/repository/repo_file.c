@@ -201,3 +201,15 @@ bool repo_file_write(struct repository *repository, const struct record *record,
     return file_update(path_join(arena, repository->folder, file_name(repository)),
                        text_format(arena, "%s%s", text, of_base), error);
 }
+
+void repo_file_renew_above(const struct repository *repository)
+{
+    AUTO_ERROR struct error ignored = {0};
+    strings variants = {0};
+    repository_find_stacks_above(repository, &variants, &ignored);
+    FOR_EACH (variant, variants) {
+        AUTO_REPOSITORY struct repository stack = repository_beside(repository, *variant);
+        if (stack.folder && repository_read(&stack, &ignored) && stack.record->base)
+            repo_file_write(&stack, stack.record, &ignored);
+    }
+}

@@ -377,7 +377,11 @@ bool switch_write_extras(const struct publication *publication, bool switched, s
     if ((switched || !sbom_is_of(&publication->record, sbom)) &&
         !write_sbom(publication, sbom, error))
         return false;
-    return repo_file_write(repository, &publication->record, error);
+    if (!repo_file_write(repository, &publication->record, error))
+        return false;
+    if (switched)
+        repo_file_renew_above(repository);
+    return true;
 }
 
 bool switch_note_advisories(const struct publication *publication, struct error *error)

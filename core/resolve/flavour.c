@@ -81,11 +81,19 @@ static void describe_baselines(struct comparison *comparison, const struct reque
     comparison->plain.request = base;
 }
 
+// Whether --external has put this node in the place of a package that the base builds.
+static bool replaces_build_of_base(const struct comparison *comparison, const struct node *node)
+{
+    const struct graph *base = comparison->graph->request->base;
+    const struct node *of_base = base ? graph_find(base, node->id) : NULL;
+    return of_base && !of_base->external && !node->external->origin.file;
+}
+
 static void add_own_differences(struct arena *arena, struct comparison *comparison,
                                 struct node *node)
 {
     const struct node *usual = node_in(comparison, &comparison->variant_request, node);
-    if (usual && node->external && !usual->external)
+    if (node->external && (usual ? !usual->external : replaces_build_of_base(comparison, node)))
         strings_add_once(arena, &node->identity.flavour,
                          text_format(arena, "ext%s", identity_stem(arena, &node->identity)));
     if (!usual && node->features.count)

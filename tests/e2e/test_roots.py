@@ -71,6 +71,12 @@ class Tarball(BuildCase):
         modes = [line[:10] for line in self.read(result, "app", "seen").splitlines()]
         self.assertEqual(modes, ["-rw-r--r--", "drwxr-xr-x", "drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--"])
 
+    def test_a_stack_and_its_base_share_the_root_and_the_builds(self):
+        self.package("tool", words='depends "app"', script=SEEN)
+        self.variant("above", 'builds_on "site"\nstack "tool"')
+        self.assertEqual(built(self.build("--variant", "above", "--sandbox", "old")), ["app", "tool"])
+        self.assertEqual(built(self.in_root()), [])
+
     def test_a_difference_from_the_lock_is_reported(self):
         self.hpcbuild("fetch", "--variant", "site", "--sandbox", "old")
         self.in_root()

@@ -38,6 +38,22 @@ static bool is_met(const struct gate *gate, const char *requirement)
     return false;
 }
 
+// Whether a package of a changing stack takes the package of this name from its base.
+static bool is_from_base(const struct gate *gate, const struct record_entry *entry,
+                         const char *name)
+{
+    const struct gate_request *request = gate->request;
+    if (!request->base || request->standing_stack || !gate_is_new(gate, entry))
+        return false;
+    FOR_EACH (need, entry->details->needs) {
+        bool is_own = record_current(request->after, need->name) &&
+                      !strings_have(request->base_packages, need->name);
+        if (!need->external && !is_own && text_starts(name, need->name))
+            return true;
+    }
+    return false;
+}
+
 static void refuse_unmet(struct gate *gate, const struct gate_rpm *rpm, const char *requirement)
 {
     struct arena *arena = gate->arena;
@@ -53,7 +69,12 @@ static void refuse_unmet(struct gate *gate, const struct gate_rpm *rpm, const ch
         requirement, rpm->entry->name);
     const char *fault = text_format(arena, "Closed: %s %s needs %s, which %s", rpm->header.name,
                                     rpm->entry->version, requirement, cause);
-    if (gate_is_new(gate, rpm->entry) && !provider)
+    if (is_from_base(gate, rpm->entry, name))
+        refusal_add(&gate->refusal,
+                    text_format(arena, "publish or promote the base %s first, or both together",
+                                gate->request->base),
+                    "%s", fault);
+    else if (gate_is_new(gate, rpm->entry) && !provider)
         refusal_add(&gate->refusal, in_recipe, "%s", fault);
     else
         refusal_add_mismatch(&gate->refusal, rpm->entry, in_recipe, "%s", fault);
