@@ -165,7 +165,7 @@ void lock_prefer(const struct lock *lock, struct request *request)
             external->version = package_text(lock, external->name, "external");
 }
 
-static const char *compiler_version(const struct lock *lock, const struct compiler *compiler)
+const char *lock_compiler_version(const struct lock *lock, const struct compiler *compiler)
 {
     if (!compiler->name)
         return json_string_value(table(lock, "gcc"));
@@ -175,7 +175,7 @@ static const char *compiler_version(const struct lock *lock, const struct compil
 void lock_prefer_compiler(const struct lock *lock, struct compiler *compiler)
 {
     if (!compiler->version)
-        compiler->version = text_copy(lock->arena, compiler_version(lock, compiler));
+        compiler->version = text_copy(lock->arena, lock_compiler_version(lock, compiler));
     const json_t *entry =
         compiler->name ? json_object_get(table(lock, "compilers"), compiler->name) : NULL;
     if (entry && compiler->family == FAMILY_UNKNOWN)
@@ -193,7 +193,7 @@ static void add_compiler_changes(const struct lock *lock, const struct graph *gr
             strings_have(seen, compiler->name))
             continue;
         PUSH(lock->arena, seen, compiler->name);
-        const char *locked = compiler_version(lock, compiler);
+        const char *locked = lock_compiler_version(lock, compiler);
         if (!text_equal(locked, compiler->version))
             buffer_add(changes, "  %%%s (compiler) would be %s, and the lock has %s\n",
                        compiler->name, compiler->version, locked ? locked : "no version of it");

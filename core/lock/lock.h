@@ -55,6 +55,8 @@ strings lock_other_targets(const struct lock *lock); // each as DIST-ARCH
 
 // Fills in request->locked, and the version of each external that was not read on this host.
 void lock_prefer(const struct lock *lock, struct request *request);
+// The result is NULL if the lock has none, and lasts only until the lock next changes.
+const char *lock_compiler_version(const struct lock *lock, const struct compiler *compiler);
 // Gives a compiler that was not probed the locked family and version, unless the variant gave a
 // version.
 void lock_prefer_compiler(const struct lock *lock, struct compiler *compiler);

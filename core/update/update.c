@@ -80,6 +80,12 @@ static struct version_change change_of(const struct project *project, const stru
         change.from = NULL; // the package is new here, though another run may have locked it
     if (lock_source_is_stale(project->lock, node))
         PUSH(arena, change.details, "new source");
+    const struct compiler *compiler = node->compiler;
+    const char *locked = lock_compiler_version(project->lock, compiler);
+    if (!node->external && compiler->name && compiler->probed && locked &&
+        !text_equal(locked, compiler->version))
+        PUSH(arena, change.details,
+             text_format(arena, "%%%s %s -> %s", compiler->name, locked, compiler->version));
     FOR_EACH (feature, node->features) {
         const struct setting *was =
             earlier ? settings_find(earlier->features, feature->name) : NULL;

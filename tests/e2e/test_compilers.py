@@ -146,6 +146,8 @@ class Probing(CompilerCase):
         self.install(GCC % "15.3.0")
         self.assertHas(self.on_site("resolve", "--locked", code=1),
                        "%new (compiler) would be 15.3.0, and the lock has 15.2.0")
+        self.assertHas(self.on_site("update"), "%new 15.2.0 -> 15.3.0", "will be rebuilt: app%new")
+        self.on_site("resolve", "--locked")
 
     def test_resolve_takes_the_roots_gcc_from_the_lock_and_a_build_probes_it(self):
         self.package("app", words='conflicts "%gcc>=5" { because = "it is too old" }')
