@@ -50,6 +50,10 @@ static void check_files(struct lint *lint, const struct recipe *recipe)
             if (source->kind == SOURCE_PATH && !path_exists(source->location))
                 lint_report(lint, "missing-file", release->origin, "there is no source at %s",
                             source->location);
+    FOR_EACH (second, recipe->second_sources)
+        if (second->source.kind == SOURCE_PATH && !path_exists(second->source.location))
+            lint_report(lint, "missing-file", second->origin, "there is no source at %s",
+                        second->source.location);
 }
 
 static void check_tests(struct lint *lint, const struct recipe *recipe)

@@ -70,3 +70,10 @@ strings language_module_interpreters(struct arena *arena, const struct language_
                     text_format(arena, "libexec/platform-python%s", version));
     return programs;
 }
+
+const char *language_module_search_path(struct arena *arena, const struct language_module *module,
+                                        const char *prefix)
+{
+    const char *variable = module->language == LANGUAGE_PYTHON ? "PYTHONPATH" : "PERL5LIB";
+    return text_format(arena, "%s=%s/%s", variable, prefix, module->folder);
+}

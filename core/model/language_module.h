@@ -15,3 +15,6 @@ struct language_module {
 struct language_module language_module_of(struct arena *arena, const char *path);
 // The programs that may load the module, the usual one first. Each is relative to its own prefix.
 strings language_module_interpreters(struct arena *arena, const struct language_module *module);
+// As in "PYTHONPATH=PREFIX/lib/python3.9/site-packages".
+const char *language_module_search_path(struct arena *arena, const struct language_module *module,
+                                        const char *prefix);

@@ -74,9 +74,8 @@ static void add_search_path(struct module_scan *scan, const char *prefix,
     // An interpreter in the same prefix finds these modules by itself, and no other should.
     if (find_interpreter(scan, prefix, module))
         return;
-    const char *variable = module->language == LANGUAGE_PYTHON ? "PYTHONPATH" : "PERL5LIB";
     strings_add_once(arena, &scan->package->search_paths,
-                     text_format(arena, "%s=%s/%s", variable, prefix, module->folder));
+                     language_module_search_path(arena, module, prefix));
 }
 
 // A module may import the modules of the package's dependencies.

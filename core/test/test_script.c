@@ -1,5 +1,7 @@
 #include "test/test_script.h"
 
+#include "elf/view.h"
+#include "model/language_module.h"
 #include "model/placeholder.h"
 #include "sandbox/sandbox.h"
 #include "util/file.h"
@@ -33,6 +35,38 @@ static bool copy_inputs(struct arena *arena, const struct planned_test *planned,
     return folders_open_to_all(arena, inputs, error);
 }
 
+// `entry` is NAME=FOLDER. The last setting of a variable counts.
+static void prepend_path(struct arena *arena, strings *environment, const char *entry)
+{
+    const char *start = text_slice(arena, entry, strcspn(entry, "=") + 1), *earlier = NULL;
+    FOR_EACH (setting, *environment)
+        if (text_starts(*setting, start))
+            earlier = *setting + strlen(start);
+    PUSH(arena, *environment,
+         earlier && *earlier ? text_format(arena, "%s:%s", entry, earlier) : entry);
+}
+
+static bool add_language_paths(struct view *view, const struct node *node, strings *environment,
+                               struct error *error)
+{
+    struct arena *arena = view->arena;
+    const struct view_file *prefix =
+        node->layout.implicit ? NULL : view_find(view, node->layout.prefix);
+    tree_entries entries = {0};
+    if (prefix && prefix->host_path && !tree_list(arena, prefix->host_path, &entries, error))
+        return false;
+    strings paths = {0};
+    FOR_EACH (entry, entries) {
+        struct language_module module = language_module_of(arena, entry->path);
+        if (module.language)
+            strings_add_once(arena, &paths,
+                             language_module_search_path(arena, &module, node->layout.prefix));
+    }
+    FOR_EACH (path, paths)
+        prepend_path(arena, environment, *path);
+    return true;
+}
+
 static bool add_module_settings(struct arena *arena, const struct node *node, strings *environment,
                                 struct error *error)
 {
@@ -46,14 +80,21 @@ static bool add_module_settings(struct arena *arena, const struct node *node, st
                 return false;
             PUSH(arena, *environment, expanded);
         }
+        FOR_EACH (entry, declared->prepends) {
+            const char *expanded =
+                placeholders_expand(arena, node, *entry, declared->origin, error);
+            if (!expanded)
+                return false;
+            prepend_path(arena, environment, expanded);
+        }
     }
     return true;
 }
 
 // The environment is what loading the packages' modules gives. It has no LD_LIBRARY_PATH, so that
 // a wrong RUNPATH fails here as it would in a job.
-static bool make_environment(struct arena *arena, node_list loaded, strings *environment,
-                             struct error *error)
+static bool make_environment(struct arena *arena, const struct node_tree *tree, node_list loaded,
+                             strings *environment, struct error *error)
 {
     strings path = {0}, pkg_config_path = {0}, prefixes = {0};
     FOR_EACH (node, loaded) {
@@ -69,10 +110,12 @@ static bool make_environment(struct arena *arena, node_list loaded, strings *env
     STRINGS_ADD(arena, environment, text_format(arena, "PATH=%s", strings_join(arena, path, ":")),
                 text_format(arena, "PKG_CONFIG_PATH=%s", strings_join(arena, pkg_config_path, ":")),
                 text_format(arena, "CMAKE_PREFIX_PATH=%s", strings_join(arena, prefixes, ":")));
+    struct view view = {arena, tree->root.folder, tree->mounts, {0}};
     // The last setting of a variable counts, so the test's own package comes last.
     for (size_t i = loaded.count; i-- > 0;)
         if (!loaded.items[i]->external &&
-            !add_module_settings(arena, loaded.items[i], environment, error))
+            (!add_language_paths(&view, loaded.items[i], environment, error) ||
+             !add_module_settings(arena, loaded.items[i], environment, error)))
             return false;
     return true;
 }
@@ -121,7 +164,7 @@ bool test_script_run(struct arena *arena, const struct planned_test *planned,
                                     "exec timeout --kill-after=5 %d sh -e " INPUTS_MOUNT "/script",
                                     planned->test->timeout);
     if (!copy_inputs(arena, planned, inputs, error) ||
-        !make_environment(arena, planned->loaded, &sandbox.environment, error) ||
+        !make_environment(arena, tree, planned->loaded, &sandbox.environment, error) ||
         !file_write_scratch(result->log, "", error))
         return false;
     struct process_result ended;

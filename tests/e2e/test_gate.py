@@ -23,12 +23,14 @@ class AsAsked(PublishingCase):
         rpm["requires"].append("libx.so.1")
         rpm["provides"].remove(next(each for each in rpm["provides"] if "-devel" in each))
         next(each for each in rpm["files"] if each["path"].endswith("bin/app"))["mode"] = "0700"
-        rpm["files"].append({"path": "/opt/more", "type": "file", "mode": "0644"})
+        next(each for each in rpm["files"] if "modulefiles" in each["path"]).update(owner="app", flags=["config"])
+        rpm["files"].append({"path": "/opt/more", "type": "file", "mode": "0644", "owner": "root", "group": "root"})
         description["rpms"].append({"name": "app-site-debuginfo"})
         path.chmod(0o644)
         path.write_text(json.dumps(description))
         self.assertHas(self.refused(), "app-site lacks Requires: libx.so.1", "has Provides: app-site-devel",
                        "bin/app with the mode 100755, not 100700", "app-site lacks /opt/more",
+                       "app/site as root:root, not as app:root %config",
                        "rpmbuild did not make app-site-debuginfo")
         self.assertFalse((self.project / "dist").exists())
 

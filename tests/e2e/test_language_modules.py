@@ -35,8 +35,11 @@ class LanguageModules(BuildCase):
             depends "base" { kind = "run" }
             subpackage "perl" { files = "lib/perl5" }
             modulefile { prepend = "APP_PATH={prefix}/a $b" }
+            test "import" { run = 'python3 -c "import app"; perl -MApp -e1; [ "$APP_PATH" ]', system = "python" }
+            file "lib/perl5" { owner = "app" }
         """)
         result = self.publish()
+        self.assertHas(self.hpcbuild("test", "--variant", "site"), "import")
         python = self.command("/usr/bin/python3", "-c", 'import sys; print("%d.%d" % sys.version_info[:2])').out.strip()
         perl = "perl(:MODULE_COMPAT_%s)" % self.command("/usr/bin/perl", "-e", 'printf "%vd", $^V').out
         self.assertIn("python(abi) = " + python, self.node.query(self.rpm_of(result, "app"), "--requires"))
