@@ -32,8 +32,9 @@ static strings stack_prefixes(struct arena *arena, const struct node *node)
     FOR_EACH (each, nodes) {
         const char *prefix = (*each)->layout.prefix;
         if (prefix && !text_equal(prefix, SYSTEM_PREFIX))
-            strings_add_once(arena, &prefixes, prefix);
+            PUSH(arena, prefixes, prefix);
     }
+    strings_drop_repeats(&prefixes);
     return prefixes;
 }
 

@@ -15,6 +15,7 @@ struct vertex {
 
 struct guard {
     struct arena *arena;
+    struct solver *solver;
     // The effects that lie on a circle of causes, or on a path between two circles.
     effect_list looped;
     // By effect number: the effect happens in the candidate, but only other uncaused effects cause
@@ -110,6 +111,7 @@ static void find_uncaused(struct guard *guard)
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH (effect, guard->looped) {
+            guard->solver->budget->used += 4 + (*effect)->causes.count;
             if (guard->uncaused[(*effect)->number] && has_sound_cause(guard, *effect)) {
                 guard->uncaused[(*effect)->number] = false;
                 changed = true;
@@ -152,6 +154,7 @@ void circular_causes_forbid(struct problem *problem)
 
     struct guard *guard = NEW(problem->arena, struct guard);
     guard->arena = problem->arena;
+    guard->solver = &problem->solver;
     guard->uncaused = NEW_ARRAY(problem->arena, bool, effects.count);
     for (size_t i = 0; i < effects.count; i++)
         if (!vertices[i].trimmed)

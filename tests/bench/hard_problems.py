@@ -8,7 +8,8 @@ import itertools
 import random
 
 Rule = collections.namedtuple("Rule", "owner word when target span")
-Problem = collections.namedtuple("Problem", "title releases roots rules solvable")
+Problem = collections.namedtuple("Problem", "title releases roots rules solvable preferred")
+Problem.__new__.__defaults__ = ({},)  # `preferred` has the releases that the answer is known to have
 MOST_RELEASES = 300
 
 
@@ -25,6 +26,18 @@ def has_matching(choices):
                     return True
         return False
     return all(place(pigeon, set()) for pigeon in range(len(choices)))
+
+
+def preferred_releases(choices, width):
+    """Each pigeon in turn takes its last hole that leaves room for the others."""
+    choices, releases = list(choices), {}
+    for pigeon, holes in enumerate(choices):
+        for index in reversed(range(len(holes))):
+            choices[pigeon] = [holes[index]]
+            if has_matching(choices):
+                releases["p%d" % pigeon] = (index + 1) * width
+                break
+    return releases
 
 
 def pigeon_rules(choices, width, by_conflicts, releases):
@@ -62,7 +75,7 @@ def pigeonholes(chance, small):
     rules = pigeon_rules(choices, width, chance.random() < 0.5, releases)
     roots = {"p%d" % pigeon: (1, releases["p%d" % pigeon]) for pigeon in range(pigeons)}
     return Problem("%d pigeons, %d holes" % (pigeons, holes), releases, roots, rules,
-                   has_matching(choices))
+                   has_matching(choices), preferred_releases(choices, width))
 
 
 def trap(chance, small):
@@ -177,6 +190,8 @@ def fault_in(seed, problem, code, chosen, errors):
         return "exit code %d: %s" % (code, errors[:200])
     if problem.solvable and not is_answer(problem, chosen):
         return "the answer breaks a rule"
+    if problem.solvable and not problem.preferred.items() <= chosen.items():
+        return "a newer release was possible"
     if is_small(seed) and exhaustive_search(problem) != chosen:
         return "exhaustive search gives another answer"
     return None
