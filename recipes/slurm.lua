@@ -318,6 +318,12 @@ waive "missing-symbol" {
   because = "Slurm opens the driver's libnvidia-ml itself, and loads this plugin only if that worked",
 }
 
+spack {
+  features = { "hwloc", "nvml", "pam", "readline", "restd", "mysql=mariadb", "cgroup2=cgroup" },
+  variants = "sysconfdir=/etc/slurm",
+}
+spack { when = ">=22.05", features = "pmix" }
+
 smoke_test [[ "$PREFIX/sbin/slurmd" -V | grep -q '^slurm [0-9]' ]]
 -- configure can settle on another pmix than the one it was given.
 smoke_test [[

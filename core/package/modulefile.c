@@ -103,8 +103,7 @@ static void add_other_modules(struct buffer *text, const struct module *module)
         add_family(text, module->family);
     // Lmod unloads a module whose folder leaves MODULEPATH. Environment Modules must be told.
     if (module->parent)
-        buffer_add(text,
-                   "if {[info exists ModuleTool] && $ModuleTool eq \"Modules\"} { prereq %s }\n",
+        buffer_add(text, "if {![info exists env(LMOD_VERSION_MAJOR)]} { prereq %s }\n",
                    module->parent);
     // Unlike `module load`, depends-on does not unload what the user had loaded before.
     if (module->loads)
