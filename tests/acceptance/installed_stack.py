@@ -11,7 +11,6 @@ from support import remove_tree
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 TIMEOUT = 180
-# What packages may require of the operating system, besides libraries.
 INTERPRETERS = ("/bin/bash", "/usr/bin/bash", "/usr/bin/env", "/usr/bin/perl", "/usr/bin/python3")
 # The system may have its own copies of the stack. dnf is not offered them, and the node hides them.
 STACK_LIBRARIES = ("libmpi*", "libopen-*", "libpmi*", "libprrte*", "libhwloc*", "libevent*", "libuc[cmpst].*",
@@ -55,6 +54,22 @@ def external_libraries(prefix):
             and path.read_bytes()[:4] == b"\x7fELF"]
 
 
+def system_provides(system):
+    """What packages may require of the operating system in the tree `system`, besides libraries."""
+    pythons = [path.parent.name[len("python"):] for path in system.glob("usr/lib*/python3.*/os.py")]
+    perls = [path.name[len("perl"):] for path in system.glob("usr/bin/perl5.*") if "-" not in path.name]
+    return [*INTERPRETERS, "munge", "openssh-clients", *("python(abi) = " + version for version in pythons),
+            *("perl(:MODULE_COMPAT_%s)" % version for version in perls)]
+
+
+def system_copies(root):
+    """The system's own libraries and programs of the stack, by their paths on the node."""
+    system = root.system
+    programs = [path for pattern in STACK_PROGRAMS for path in system.glob("usr/*bin/" + pattern)]
+    files = {path.resolve() for path in programs + root.system_libraries(STACK_LIBRARIES)}
+    return sorted("/" / path.relative_to(system) for path in files if path.is_file() and system in path.parents)
+
+
 class InstalledStack:
     """`options` come from argument_parser(). Nothing is installed until install()."""
 
@@ -64,10 +79,10 @@ class InstalledStack:
         self.flavour = options.flavour
         self.externals = [prefix.resolve() for prefix in options.external]
         self.root = InstallRoot(
-            self.folder, libraries=["*"], provides=[*INTERPRETERS, "munge", "openssh-clients", *options.provide],
+            self.folder, libraries=["*"], provides=system_provides(options.system) + options.provide,
             files=[path for prefix in self.externals for path in external_libraries(prefix)],
             withheld=DRIVERS + STACK_LIBRARIES, system=options.system)
-        self.hidden = self.system_copies()
+        self.hidden = system_copies(self.root)
         self.rpms = sorted(self.repository.glob("*.rpm"))
         self.names = sorted(set(self.root.rpm("-qp", "--qf", "%{NAME}\\n", *self.rpms).out.split()))
         self.work = self.folder / "work"
@@ -77,13 +92,6 @@ class InstalledStack:
         for prefix in self.externals:
             if prefix.parts[1] == "opt":
                 (self.root.root / prefix.relative_to("/")).mkdir(parents=True)
-
-    def system_copies(self):
-        """The system's own libraries and programs of the stack, by their paths on the node."""
-        system = self.root.system
-        programs = [path for pattern in STACK_PROGRAMS for path in system.glob("usr/*bin/" + pattern)]
-        files = {path.resolve() for path in programs + self.root.system_libraries(STACK_LIBRARIES)}
-        return sorted("/" / path.relative_to(system) for path in files if path.is_file() and system in path.parents)
 
     def name_of(self, package):
         """The name of the package's main RPM, or None. The chosen flavour wins if the package has it."""
