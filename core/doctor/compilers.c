@@ -151,10 +151,24 @@ static void check_declared(struct doctor *doctor, const struct compiler_use *use
                        compiler->prefix ? compiler->prefix : "the build root");
 }
 
-// The rules of recipes, and the packages' requirements, depend on the version of this gcc.
+static bool tests_compiler(const struct recipe *recipe)
+{
+    FOR_EACH (condition, recipe->conditions)
+        if (condition->when.compiler_test)
+            return true;
+    FOR_EACH (conflict, recipe->conflicts)
+        if (conflict->spec.compiler_test)
+            return true;
+    return false;
+}
+
+// A build root need not have a gcc, unless a recipe has a rule on that gcc's version.
 static void check_root_gcc(struct doctor *doctor, const struct compiler *gcc)
 {
-    if (doctor->can_compile && gcc->probe_failure)
+    bool needed = false;
+    FOR_EACH (node, doctor->build_host->nodes)
+        needed |= !(*node)->external && !(*node)->compiler->name && tests_compiler((*node)->recipe);
+    if (needed && doctor->can_compile && gcc->probe_failure)
         doctor_add_problem(doctor, (struct doctor_problem){
                                        .kind = "compiler",
                                        .subject = "host",
