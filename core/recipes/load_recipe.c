@@ -29,8 +29,10 @@ static bool add_layer(struct catalog *catalog, const struct amendment *amendment
     interpreter_push(interpreter, "declare", "run");
     lua_pushstring(lua, "recipe");
     lua_rawgeti(lua, LUA_REGISTRYINDEX, amendment->function);
-    if (!interpreter_call(interpreter, 2, amendment->origin, error) ||
-        !interpreter_call(interpreter, 2, amendment->origin, error))
+    if (!interpreter_call(interpreter, 2, amendment->origin, error))
+        return false;
+    // The amendment's declarations are now the second argument of lua/removal.lua.
+    if (!interpreter_call(interpreter, 2, amendment->origin, error))
         return false;
     struct declaration fault = {.arena = catalog->arena, .lua = lua, .fields = lua_gettop(lua)};
     const char *text = field_text(&fault, "text");
