@@ -271,7 +271,7 @@ static void encode_problem(struct problem *problem)
 // Readies the solver once the problem is encoded, and charges the budget for that encoding.
 static void ready_solver(struct problem *problem, struct budget *budget)
 {
-    enum { STEPS_TO_ENCODE = 200, STEPS_TO_LIST = 10 };
+    enum { STEPS_TO_ENCODE = 400, STEPS_TO_LIST = 10 };
     problem->solver.budget = budget;
     budget->used += STEPS_TO_ENCODE * (problem->constraints.count + problem->packages.count);
     FOR_EACH (package, problem->packages) {

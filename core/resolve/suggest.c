@@ -34,13 +34,17 @@ static bool resolves(struct adviser *adviser, const struct request *request)
     return answers(adviser, arena, request, &graph);
 }
 
+static const char *with_place(struct arena *arena, const char *text, struct origin place)
+{
+    return place.file ? text_format(arena, "%s in %s", text, origin_text(arena, place)) : text;
+}
+
 // Adds `text` to the suggestions if the changed request resolves. `place` is the line that the user
 // must edit, if no option can make the change.
 static bool suggest(struct adviser *adviser, const struct request *request, const char *text,
                     struct origin place)
 {
-    if (place.file)
-        text = text_format(adviser->arena, "%s in %s", text, origin_text(adviser->arena, place));
+    text = with_place(adviser->arena, text, place);
     if (strings_have(adviser->found, text))
         return true;
     if (!resolves(adviser, request))
@@ -140,7 +144,11 @@ static bool suggest_other_release(struct adviser *adviser, const struct constrai
             suggest_release(adviser, culprit, version))
             return true;
     }
-    return suggest_spec(adviser, culprit, &spec);
+    // The spec without a range was tried above, so it serves even if the budget has run out since.
+    const char *any_release = spec_text(adviser->arena, &spec);
+    strings_add_once(adviser->arena, &adviser->found,
+                     with_place(adviser->arena, any_release, culprit->origin));
+    return true;
 }
 
 static void change_spec(struct adviser *adviser, const struct constraint *culprit)
