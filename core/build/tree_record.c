@@ -19,6 +19,15 @@ static const char *environment_hash(struct arena *arena, const struct build *bui
     return hash_text(arena, buffer_text(&text));
 }
 
+static const char *sources_hash(struct arena *arena, const struct build *build)
+{
+    struct buffer text = {.arena = arena};
+    hash_field(&text, "source", build->source.digest);
+    FOR_EACH (second, build->source.seconds)
+        hash_field(&text, "second", second->digest);
+    return hash_text(arena, buffer_text(&text));
+}
+
 struct tree_record tree_record_new(struct arena *arena, const char *tree, const struct build *build)
 {
     struct tree_record record = {
@@ -26,7 +35,7 @@ struct tree_record tree_record_new(struct arena *arena, const char *tree, const 
         .folder = gc_record_of_tree(arena, tree),
         .key = build->key,
         .entry = build->entry,
-        .source = build->source.digest,
+        .source = sources_hash(arena, build),
         .environment = environment_hash(arena, build),
         .logs = path_parent(arena, build->log),
     };

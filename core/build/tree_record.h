@@ -9,7 +9,7 @@ struct tree_record {
     const char *folder; // the record's own folder
     // These five describe the build that the tree was made for.
     const char *key, *entry;
-    const char *source;      // its digest
+    const char *source;      // a hash of the digests of its sources
     strings patches;         // their digests
     const char *environment; // a hash of the variables and the dependencies
     const char *logs;        // the folder that gets unsaved edits when the tree is removed

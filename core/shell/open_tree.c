@@ -13,7 +13,8 @@ bool open_tree_source_differs(const struct open_tree *tree)
 {
     const struct tree_record *record = &tree->record;
     const struct build *build = tree->build;
-    bool differs = !text_equal(record->source, build->source.digest) ||
+    struct tree_record planned = tree_record_new(tree->context.arena, record->tree, build);
+    bool differs = !text_equal(record->source, planned.source) ||
                    record->patches.count != build->patches.count;
     for (size_t i = 0; !differs && i < build->patches.count; i++)
         differs = !text_equal(record->patches.items[i], build->patches.items[i]->digest);

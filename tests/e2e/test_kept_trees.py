@@ -167,6 +167,15 @@ class Retry(KeptTreeCase):
         self.assertHas(self.pasted("--retry", code=1), "--fresh")
         self.pasted("--retry --fresh")
 
+    def test_a_second_source_is_part_of_the_source(self):
+        self.write("extra/value.h", "int two = oops;\n")
+        self.app('#include "extra/value.h"\n', 'source "extra" { path = "../extra", into = "extra" }')
+        self.fail_once()
+        self.pasted("--retry --save-patch mend -- sed -i s/oops/0/ extra/value.h")
+        self.write("extra/more.h", "\n")
+        self.assertHas(self.pasted("--retry", code=1), "--fresh")
+        self.build("--variant", "site")
+
 
 class Lifetime(KeptTreeCase):
     def test_a_package_has_one_tree_however_often_its_recipe_changes(self):

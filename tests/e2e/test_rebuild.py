@@ -53,7 +53,11 @@ class Rebuild(BuildCase):
             config_file "/etc/net.conf" { from = "share/README" }
             service "net.service"
             expose "share/README" { into = "/usr/share/net" }
-            requires_rpm "bash"
+            requires_rpm "bash"  recommends_rpm "less"  conflicts_rpm "old"  provides_rpm "any"  obsoletes_rpm "gone"
+            file "share/README" { owner = "net", mode = "0600", config = true }
+            scriptlet "post" { run = "true", because = "it is a test" }
+            noarch = true
+            spack { name = "network" }
             modulefile { set = "NET={prefix}", family = "net" }
             driver "libcard.so.1"
             plugins "lib/*.so" { hosts = "bin/net" }
@@ -69,6 +73,8 @@ class Rebuild(BuildCase):
         self.site("app", "tool", words="""
             package "net" { name = "network", release_min = 7, epoch = 2, provides = "net-ohpc",
                             obsoletes = "net-ohpc", uid = 450, restart = true }
+            vendor "Example"
+            modules { root = "/opt/modulefiles" }
             accept "NET-1" { because = "it is harmless" }
         """)
         self.assertEqual(self.again(), [])
