@@ -26,11 +26,17 @@ static bool refresh_upgrade_rules(const struct project *project, const struct re
 {
     FOR_EACH (entry, record->packages) {
         struct release_details *details = entry->details;
-        if (!entry->current || !details->package ||
-            !catalog_has_recipe(project->catalog, details->package))
+        if (!entry->current || !details->package)
+            continue;
+        AUTO_ERROR struct error ignored = {0};
+        struct spec id;
+        if (!id_parse(project->arena, details->package, &id, &ignored) ||
+            !catalog_has_recipe(project->catalog, id.name))
             continue;
         struct node node = {
-            .recipe = catalog_recipe(project->catalog, details->package, (struct origin){0}, error),
+            .identity = spec_identity(&id),
+            .compiler = &project->variant.root_compiler,
+            .recipe = catalog_recipe(project->catalog, id.name, (struct origin){0}, error),
             .version = entry->version,
             .target = &project->target};
         if (!node.recipe)

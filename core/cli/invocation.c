@@ -54,7 +54,7 @@ const char *invocation_resolve_named(struct invocation *call, const char *comman
     if (*spec.range_text || spec.features.count || (!specs.count && !call->options.project.variant))
         PUSH(call->arena, specs, words.items[0]);
     call->options.words = specs;
-    return invocation_resolve(call, graph, error) ? spec.name : NULL;
+    return invocation_resolve(call, graph, error) ? spec_id(call->arena, &spec) : NULL;
 }
 
 void invocation_print_json(struct invocation *call, json_t *report)

@@ -11,7 +11,8 @@ static void check_unresolved(struct doctor *doctor)
     FOR_EACH (external, build_host->graph->request->externals) {
         AUTO_ERROR struct error unknown = {0};
         const struct recipe *recipe =
-            catalog_recipe(build_host->catalog, external->name, external->origin, &unknown);
+            catalog_recipe(build_host->catalog, id_package(doctor->arena, external->name),
+                           external->origin, &unknown);
         if (recipe && external->found_in)
             check_complete(doctor, external, recipe);
     }

@@ -17,8 +17,17 @@ struct provider {
 
 static bool is_about(const struct record_need *need, const struct provider *provider)
 {
-    return need->range.count &&
-           (text_equal(need->name, provider->rpm) || text_equal(need->package, provider->package));
+    if (!need->range.count || !provider->package)
+        return need->range.count && text_equal(need->name, provider->rpm);
+    // A bare name means the slot, if any, that the provider's version belongs to.
+    AUTO_ARENA struct arena *arena = arena_new();
+    AUTO_ERROR struct error ignored = {0};
+    struct spec id;
+    if (!id_parse(arena, need->package, &id, &ignored))
+        return text_equal(need->package, provider->package);
+    struct identity identity = spec_identity(&id);
+    return identity_is_named(&identity, provider->package) &&
+           range_contains(identity_series(arena, &identity), provider->version);
 }
 
 static bool is_required(const struct record *record, const struct provider *provider)

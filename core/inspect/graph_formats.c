@@ -129,7 +129,7 @@ const char *graph_as_tree(struct arena *arena, const struct graph *graph, string
     bool *shown = NEW_ARRAY(arena, bool, nodes.count),
          *listed = NEW_ARRAY(arena, bool, nodes.count);
     FOR_EACH (requested, graph->request->roots) {
-        struct node *root = graph_find_spec(graph, &requested->spec);
+        struct node *root = graph_find(graph, spec_id(arena, &requested->spec));
         if (!listed[root->index])
             add_root(out, root, shown);
         listed[root->index] = true;

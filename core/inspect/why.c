@@ -37,6 +37,12 @@ struct partial_path {
     struct origin origin;
 };
 
+static bool is_root_for(const struct node *node, const struct spec *root)
+{
+    struct spec own = identity_spec(&node->identity);
+    return spec_same_id(&own, root);
+}
+
 static void add_paths(const struct why *why, const struct node *target, struct reason_group *group)
 {
     struct arena *arena = why->arena;
@@ -46,7 +52,7 @@ static void add_paths(const struct why *why, const struct node *target, struct r
         struct partial_path partial = stack.items[--stack.count];
         FOR_EACH (requested, why->graph->request->roots)
             if (!partial.node->identity.build_only && !partial.node->in_base &&
-                identity_matches(&partial.node->identity, &requested->spec))
+                is_root_for(partial.node, &requested->spec))
                 PUSH(arena, group->reasons,
                      {.claim = text_format(arena, "%s -> %s", asker(why, requested), partial.path),
                       .origin = partial.node == target ? requested->origin : partial.origin});
@@ -79,8 +85,23 @@ static struct reason rule_reason(struct arena *arena, const struct node *owner, 
 // version.
 static bool constrains(const struct spec *spec, const struct node *node, const char *feature)
 {
-    return text_equal(spec->name, node->id) &&
+    return !node->identity.build_only && identity_is_bound_by(&node->identity, spec) &&
            (feature ? settings_find(spec->features, feature) != NULL : *spec->range_text != 0);
+}
+
+// Whether a rule of `owner` is about this node, and not only about another node of its package.
+static bool rule_reaches(const struct why *why, const struct node *owner, const struct rule *rule,
+                         const struct node *node)
+{
+    if (!node_matches(owner, &rule->when))
+        return false;
+    if (text_equal(owner->recipe->name, node->recipe->name))
+        return owner == node || owner == node->built_against;
+    node_list closure = node_closure(why->arena, owner);
+    FOR_EACH (dependency, closure)
+        if (*dependency == node)
+            return true;
+    return graph_find_named(why->arena, why->graph, node->recipe->name).count == 1;
 }
 
 static void add_demands(const struct why *why, const struct node *node, const char *feature,
@@ -90,7 +111,8 @@ static void add_demands(const struct why *why, const struct node *node, const ch
     const requested_specs lists[] = {why->graph->request->roots, why->graph->request->constraints};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_EACH (requested, lists[i])
-            if (constrains(&requested->spec, node, feature))
+            if (constrains(&requested->spec, node, feature) &&
+                (i || is_root_for(node, &requested->spec)))
                 PUSH(arena, group->reasons,
                      {.claim = text_format(arena, "%s asked for %s", asker(why, requested),
                                            spec_text(arena, &requested->spec)),
@@ -100,10 +122,10 @@ static void add_demands(const struct why *why, const struct node *node, const ch
         if (owner->in_base)
             continue;
         FOR_EACH (rule, owner->recipe->depends)
-            if (constrains(&rule->spec, node, feature) && node_matches(owner, &rule->when))
+            if (constrains(&rule->spec, node, feature) && rule_reaches(why, owner, rule, node))
                 PUSH(arena, group->reasons, rule_reason(arena, owner, "needs", rule));
         FOR_EACH (rule, owner->recipe->conflicts)
-            if (constrains(&rule->spec, node, feature) && node_matches(owner, &rule->when))
+            if (constrains(&rule->spec, node, feature) && rule_reaches(why, owner, rule, node))
                 PUSH(arena, group->reasons, rule_reason(arena, owner, "conflicts with", rule));
     }
 }
@@ -116,6 +138,7 @@ static const char *version_title(struct arena *arena, const struct node *node)
     return text_format(arena, "it is %s, %s", node->version,
                        node->external         ? "as installed"
                        : node->why_not_newest ? node->why_not_newest
+                       : node->identity.slot  ? "the newest release in its slot"
                                               : "the newest release");
 }
 

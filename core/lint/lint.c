@@ -115,9 +115,10 @@ static bool has_system_file(const struct recipe *recipe, enum system_file_kind k
 static void check_package_settings(struct lint *lint, const struct request *variant)
 {
     FOR_EACH (setting, variant->packages) {
-        const struct recipe *recipe = setting->uid || setting->restart
-                                          ? lint_load(lint, setting->package, setting->origin)
-                                          : NULL;
+        const struct recipe *recipe =
+            setting->uid || setting->restart
+                ? lint_load(lint, id_package(lint->arena, setting->package), setting->origin)
+                : NULL;
         if (recipe && setting->uid && !has_system_file(recipe, SYSTEM_FILE_ACCOUNT))
             lint_report(lint, "unused-setting", setting->origin,
                         "uid has no effect, since %s declares no `account`", recipe->name);
@@ -152,7 +153,8 @@ static void check_specs(struct lint *lint, const struct request *variant, reques
     FOR_EACH (requested, specs) {
         bool is_external = false;
         FOR_EACH (external, variant->externals)
-            is_external = is_external || text_equal(external->name, requested->spec.name);
+            is_external = is_external ||
+                          text_equal(id_package(lint->arena, external->name), requested->spec.name);
         check_spec(lint, &requested->spec, requested->origin, is_external);
     }
 }
@@ -176,7 +178,7 @@ void lint_variant(struct lint *lint, const char *name)
     check_specs(lint, &variant, variant.roots);
     check_specs(lint, &variant, variant.constraints);
     FOR_EACH (external, variant.externals)
-        lint_load(lint, external->name, external->origin);
+        lint_load(lint, id_package(lint->arena, external->name), external->origin);
     if (lint->problems.count == before && variant.roots.count)
         check_stack(lint, &variant);
     check_acceptances(lint, &variant);

@@ -3,6 +3,8 @@
 #include "model/layout.h"
 #include "model/version.h"
 
+#include <string.h>
+
 const char *flavour_suffix(struct arena *arena, strings flavour)
 {
     return text_format(arena, "%s%s", flavour.count ? "_" : "", strings_join(arena, flavour, "_"));
@@ -48,6 +50,16 @@ const char *identity_module_name(struct arena *arena, const struct identity *ide
                        flavour_suffix(arena, identity->flavour));
 }
 
+const char *id_package(struct arena *arena, const char *id)
+{
+    return text_slice(arena, id, strcspn(id, ":% "));
+}
+
+struct identity spec_identity(const struct spec *spec)
+{
+    return (struct identity){.package = spec->name, .slot = spec->slot, .compiler = spec->compiler};
+}
+
 struct spec identity_spec(const struct identity *identity)
 {
     struct spec spec = spec_any(identity->package);
@@ -80,7 +92,15 @@ bool identity_is_named(const struct identity *identity, const char *name)
         return false;
     AUTO_ARENA struct arena *arena = arena_new();
     struct spec own = identity_spec(identity);
-    return text_equal(name, spec_id(arena, &own));
+    return text_equal(text_replace(arena, name, " ", ""), spec_id(arena, &own));
+}
+
+bool identity_is_among(const struct identity *identity, strings names)
+{
+    FOR_EACH (name, names)
+        if (!identity->build_only && identity_is_named(identity, *name))
+            return true;
+    return false;
 }
 
 bool identity_is_bound_by(const struct identity *identity, const struct spec *constraint)

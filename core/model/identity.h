@@ -30,6 +30,10 @@ const char *identity_prefix(struct arena *arena, const struct identity *identity
 // "ucx/site", or "ucx/site_cuda".
 const char *identity_module_name(struct arena *arena, const struct identity *identity);
 
+// The package's name in an id: "app" in "app:5%intel".
+const char *id_package(struct arena *arena, const char *id);
+// The identity, with no variant, of the node that has exactly the spec's name, slot and compiler.
+struct identity spec_identity(const struct spec *spec);
 // The spec with this name, slot and compiler, which any version and features fit.
 struct spec identity_spec(const struct identity *identity);
 // The versions of the slot; any version if there is no slot.
@@ -37,8 +41,10 @@ version_range identity_series(struct arena *arena, const struct identity *identi
 // Whether the spec is about this node, whatever it asks of it. A bare name is about every node of
 // the package, an id is about one node, and a `when` is about any node.
 bool identity_matches(const struct identity *identity, const struct spec *spec);
-// The same for a name or an id that is held as text, spelled as spec_id spells it.
+// The same for a name or an id that is held as text.
 bool identity_is_named(const struct identity *identity, const char *name);
+// Whether one of the names or ids means this node. A node that is not shipped is never meant.
+bool identity_is_among(const struct identity *identity, strings names);
 // Whether a constraint binds this node. A bare name binds only the slots that its range overlaps.
 bool identity_is_bound_by(const struct identity *identity, const struct spec *constraint);
 

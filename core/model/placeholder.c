@@ -27,7 +27,7 @@ static node_list nodes_named(struct arena *arena, const struct scope *scope, con
 {
     node_list found = {0};
     FOR_EACH (edge, scope->node->edges)
-        if (text_equal(edge->node->recipe->name, name))
+        if (text_equal(edge->node->recipe->name, name) && (!found.count || edge->each))
             PUSH(arena, found, edge->node);
     node_list closure = node_closure(arena, scope->node);
     FOR_EACH (dependency, closure)

@@ -9,8 +9,9 @@
 struct requested_spec {
     struct spec spec; // in `with` and `without`, only a name
     struct origin origin;
-    bool pinned; // given with --pin
-    bool exact;  // a bare name means only the node that has no slot and no compiler
+    bool pinned;    // given with --pin
+    bool exact;     // a bare name means only the node that has no slot and no compiler
+    strings spared; // the ids of nodes for which a later file has overridden this constraint
 };
 typedef VECTOR(struct requested_spec) requested_specs;
 
@@ -115,7 +116,8 @@ struct compiler *request_compiler(const struct request *request, const char *nam
 // A copy whose specs, externals, compilers, package settings and locked versions can be changed
 // without changing the original.
 struct request request_copy(struct arena *arena, const struct request *request);
-// Lets `spec` override what other files asked of the same package. Their specs lose their range if
-// `spec` has one, and lose each feature that `spec` names.
+// Lets `spec` override what other files asked of the same node. Their specs lose their range if
+// `spec` has one, and lose each feature that `spec` names. `is_root` tells a root from a
+// constraint.
 void request_override(struct arena *arena, struct request *request, const struct spec *spec,
-                      struct origin origin);
+                      bool is_root, struct origin origin);

@@ -59,7 +59,8 @@ static void add_files(struct arena *arena, const char *variant, const struct nod
     if (file) {
         PUSH(arena, *files, {node, file, file_text(arena, variant, lines, PLAIN), keys});
     } else if (lines.count) {
-        const char *stem = text_format(arena, "/etc/profile.d/network-%s-%s", variant, node->id);
+        const char *stem = text_format(arena, "/etc/profile.d/network-%s-%s", variant,
+                                       identity_stem(arena, &node->identity));
         PUSH(arena, *files,
              {node, text_format(arena, "%s.sh", stem), file_text(arena, variant, lines, SH), keys});
         PUSH(arena, *files,

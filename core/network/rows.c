@@ -30,8 +30,12 @@ static strings fill_in(struct arena *arena, strings templates, strings ports)
 static const char *avoided_through(struct arena *arena, const struct graph *graph,
                                    const char *library)
 {
-    const struct node *node = graph_find(graph, library);
-    node_list below = node ? node_libraries(arena, node) : (node_list){0};
+    node_list nodes = graph_find_named(arena, graph, library), below = {0};
+    FOR_EACH (node, nodes) {
+        node_list libraries = node_libraries(arena, *node);
+        FOR_EACH (further, libraries)
+            PUSH(arena, below, *further);
+    }
     FOR_EACH (avoided, graph->request->network.avoid_libraries) {
         if (text_equal(avoided->name, library))
             return library;

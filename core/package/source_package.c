@@ -55,8 +55,9 @@ static const char *with_flavour(struct arena *arena, const char *name, strings f
 static const char *settings_capability(struct arena *arena, const struct graph *graph,
                                        const struct node *node)
 {
-    return text_format(arena, "network-%s(%s)", graph->request->variant,
-                       with_flavour(arena, node->id, node->identity.flavour));
+    return text_format(
+        arena, "network-%s(%s)", graph->request->variant,
+        with_flavour(arena, identity_stem(arena, &node->identity), node->identity.flavour));
 }
 
 static struct source_package *describe_build(struct arena *arena, const struct graph *graph,

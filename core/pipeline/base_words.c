@@ -17,7 +17,7 @@ static package_words words_of(const struct project *project)
     FOR_EACH (setting, project->variant.packages)
         PUSH(arena, words, {"package", setting->package, setting->origin});
     FOR_EACH (requested, project->variant.build_against)
-        PUSH(arena, words, {"build_against", requested->spec.name, requested->origin});
+        PUSH(arena, words, {"build_against", spec_id(arena, &requested->spec), requested->origin});
     return words;
 }
 
@@ -25,7 +25,7 @@ static bool only_base_has(const struct graph *graph, const char *package)
 {
     bool in_base = false;
     FOR_EACH (node, graph->nodes) {
-        if (!text_equal((*node)->recipe->name, package))
+        if (!identity_is_named(&(*node)->identity, package))
             continue;
         if (!(*node)->in_base)
             return false;

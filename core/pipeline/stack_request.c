@@ -22,7 +22,7 @@ static bool add_pin(struct arena *arena, struct request *variant, const char *te
     if (!*pin.spec.range_text || pin.spec.features.count)
         return error_set(error, ERROR_INPUT,
                          "--pin takes a package and a version, as in 'NAME 1.2', not '%s'", text);
-    request_override(arena, variant, &pin.spec, pin.origin);
+    request_override(arena, variant, &pin.spec, false, pin.origin);
     PUSH(arena, variant->constraints, pin);
     return true;
 }
@@ -35,6 +35,7 @@ static bool add_external(struct arena *arena, struct request *request, const cha
         return error_set(error, ERROR_INPUT, "--external %s: write NAME=PREFIX or NAME=VERSION",
                          text);
     const char *name = text_slice(arena, text, (size_t)(equals - text)), *value = equals + 1;
+    name = text_replace(arena, name, " %", "%");
     struct external *external = request_external(arena, request, name);
     *external = (struct external){
         .name = name, .rpm = external->rpm, .no_rpm = external->no_rpm, .epoch = external->epoch};
@@ -71,6 +72,26 @@ static bool names_node_of_base(const struct request *request, const struct spec 
     return request->base && graph_find_spec(request->base, spec);
 }
 
+// A bare name on the command line means each of the variant's roots of that package, as far as its
+// range overlaps their slots. If there is none, the spec is a new root.
+static void add_root(const struct project *project, struct request *request, struct spec spec)
+{
+    strings meant = {0};
+    FOR_EACH (root, project->variant.roots) {
+        struct identity identity = spec_identity(&root->spec);
+        const char *id = identity_id(project->arena, &identity);
+        if (!identity_is_bound_by(&identity, &spec) || strings_have(meant, id))
+            continue;
+        struct requested_spec same_node = {.spec = spec};
+        same_node.spec.slot = identity.slot;
+        same_node.spec.compiler = identity.compiler;
+        PUSH(project->arena, request->roots, same_node);
+        PUSH(project->arena, meant, id);
+    }
+    if (!meant.count)
+        PUSH(project->arena, request->roots, {.spec = spec});
+}
+
 static bool add_roots(const struct project *project, struct request *request, strings specs,
                       struct error *error)
 {
@@ -78,9 +99,10 @@ static bool add_roots(const struct project *project, struct request *request, st
         struct requested_spec root = {0};
         if (!spec_parse(project->arena, *text, &root.spec, error))
             return false;
-        requested_specs *into =
-            names_node_of_base(request, &root.spec) ? &request->constraints : &request->roots;
-        PUSH(project->arena, *into, root);
+        if (names_node_of_base(request, &root.spec))
+            PUSH(project->arena, request->constraints, root);
+        else
+            add_root(project, request, root.spec);
     }
     if (request->roots.count)
         return true;
@@ -170,19 +192,31 @@ struct stack_request *stack_request_make(const struct project *project,
     return class_versions_read(arena, request, error) ? made : NULL;
 }
 
+static bool binds_a_node(const struct graph *graph, const struct spec *constraint)
+{
+    FOR_EACH (node, graph->nodes)
+        if (identity_is_bound_by(&(*node)->identity, constraint))
+            return true;
+    return false;
+}
+
 static void warn_of_unused_options(const struct project *project,
                                    const struct request_options *options,
                                    const struct request *request, const struct graph *graph)
 {
     const struct progress *progress = project->runtime->progress;
     FOR_EACH (requested, request->constraints)
-        if (requested->pinned && !graph_find_spec(graph, &requested->spec))
+        if (requested->pinned && !binds_a_node(graph, &requested->spec))
             progress_report(progress, PROGRESS_NOTE, "warning",
-                            "the pin '%s' does nothing, since %s is not in %s's stack",
-                            spec_text(project->arena, &requested->spec), requested->spec.name,
+                            "the pin '%s' does nothing, since %s is %s %s's stack",
+                            spec_text(project->arena, &requested->spec),
+                            spec_id(project->arena, &requested->spec),
+                            graph_find_spec(graph, &requested->spec) ? "only in other slots of"
+                                                                     : "not in",
                             request->variant);
     FOR_EACH (external, request->externals)
-        if (!external->origin.file && !options->in_matrix && !graph_find(graph, external->name))
+        if (!external->origin.file && !options->in_matrix &&
+            !graph_find_named(project->arena, graph, external->name).count)
             progress_report(progress, PROGRESS_NOTE, "warning",
                             "--external %s does nothing, since that is not in this stack; a "
                             "feature may bring it in, as in --with %s",
@@ -235,22 +269,47 @@ strings stack_request_arguments(const struct project *project,
     return arguments;
 }
 
-const struct node *stack_node(struct arena *arena, const struct graph *graph, const char *id,
-                              struct error *error)
+static strings ids_of(struct arena *arena, node_list nodes)
 {
-    const struct node *of_base = base_find(graph, id);
-    if (of_base)
-        return of_base;
     strings ids = {0};
-    FOR_EACH (node, graph->nodes) {
-        if (text_equal((*node)->id, id))
-            return *node;
+    FOR_EACH (node, nodes)
         PUSH(arena, ids, (*node)->id);
-    }
-    const char *hint = text_did_you_mean(arena, id, ids);
+    return ids;
+}
+
+node_list stack_nodes(struct arena *arena, const struct graph *graph, const char *name,
+                      struct error *error)
+{
+    node_list named = graph_find_named(arena, graph, name), nodes = {0};
+    // A node of the base whose id the stack has taken over answers only to BASE/ID.
+    FOR_EACH (node, named)
+        if (!(*node)->in_base || text_equal((*node)->id, (*node)->in_base->id))
+            PUSH(arena, nodes, *node);
+    struct node *other = base_find(graph, name);
+    other = other ? other : graph_find(graph, name);
+    if (!nodes.count && other)
+        PUSH(arena, nodes, other);
+    if (nodes.count)
+        return nodes;
+    node_list same_package = graph_find_named(arena, graph, id_package(arena, name));
+    strings ids = ids_of(arena, same_package.count ? same_package : graph->nodes);
+    const char *hint = same_package.count ? "" : text_did_you_mean(arena, name, ids);
     if (!*hint)
         hint = text_format(arena, "; it has %s", strings_join(arena, ids, ", "));
-    error_set(error, ERROR_INPUT, "'%s' is not in this stack%s", id, hint);
+    error_set(error, ERROR_INPUT, "'%s' is not in this stack%s", name, hint);
+    return nodes;
+}
+
+const struct node *stack_node(struct arena *arena, const struct graph *graph, const char *name,
+                              struct error *error)
+{
+    node_list nodes = stack_nodes(arena, graph, name, error);
+    FOR_EACH (node, nodes)
+        if (nodes.count == 1 || text_equal((*node)->id, name))
+            return *node;
+    if (nodes.count)
+        error_set(error, ERROR_INPUT, "this stack has %s more than once; name one of %s", name,
+                  strings_join(arena, ids_of(arena, nodes), ", "));
     return NULL;
 }
 
@@ -260,10 +319,11 @@ bool stack_select(struct arena *arena, const struct graph *graph, strings only, 
     node_list all = graph->nodes;
     bool *wanted = NEW_ARRAY(arena, bool, all.count);
     FOR_EACH (id, only) {
-        const struct node *node = stack_node(arena, graph, *id, error);
-        if (!node)
+        node_list named = stack_nodes(arena, graph, *id, error);
+        if (!named.count)
             return false;
-        wanted[node->index] = true;
+        FOR_EACH (node, named)
+            wanted[(*node)->index] = true;
     }
     for (size_t i = all.count; i-- > 0;)
         FOR_EACH (edge, all.items[i]->edges) {

@@ -30,8 +30,11 @@ bool stack_request_resolve(const struct project *project, const struct request_o
 // The specs are left out.
 strings stack_request_arguments(const struct project *project,
                                 const struct request_options *options);
-// The node with this id. If the graph has none, the result is NULL with an ERROR_INPUT.
-const struct node *stack_node(struct arena *arena, const struct graph *graph, const char *id,
+// The nodes that a name or an id means. If there is none, sets an error that lists the ids.
+node_list stack_nodes(struct arena *arena, const struct graph *graph, const char *name,
+                      struct error *error);
+// The same for a command that works on one node. NULL on failure.
+const struct node *stack_node(struct arena *arena, const struct graph *graph, const char *name,
                               struct error *error);
 // The nodes that --only names and all that they need, dependencies first. No names means all nodes.
 bool stack_select(struct arena *arena, const struct graph *graph, strings only, node_list *nodes,

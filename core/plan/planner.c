@@ -94,13 +94,19 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
     return true;
 }
 
+// A release that is only built against has the prefix of the shipped one.
+static bool same_or_older(const struct node *one, const struct node *other)
+{
+    return one == other || one->built_against == other || other->built_against == one;
+}
+
 // No prefix may lie inside another: a sandbox could not mount both, and both RPMs would own the
 // same folders.
 static bool prefixes_are_apart(node_list nodes, struct error *error)
 {
     FOR_EACH (outer, nodes)
         FOR_EACH (inner, nodes)
-            if ((*inner)->recipe != (*outer)->recipe && !(*outer)->external &&
+            if (!same_or_older(*inner, *outer) && !(*outer)->external &&
                 !(*outer)->layout.implicit &&
                 path_below((*inner)->layout.prefix, (*outer)->layout.prefix))
                 return error_set(error, ERROR_INPUT,

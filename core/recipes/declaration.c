@@ -163,6 +163,17 @@ bool declared_name(const struct declaration *declaration, const char *name)
                   declaration->word, name);
 }
 
+bool declared_id(const struct declaration *declaration, const char **id)
+{
+    if (!strpbrk(*id, ":%"))
+        return declared_name(declaration, *id);
+    struct spec spec;
+    if (!id_parse(declaration->arena, *id, &spec, declaration->error))
+        return REFUSE(declaration, "%s", declaration->error->text);
+    *id = spec_id(declaration->arena, &spec);
+    return true;
+}
+
 bool declared_rpm_names(const struct declaration *declaration, strings texts)
 {
     FOR_EACH (text, texts) {

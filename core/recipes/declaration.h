@@ -40,6 +40,8 @@ bool field_nested(const struct declaration *declaration, const char *name, int p
                   struct declaration *out);
 
 bool declared_spec(const struct declaration *declaration, const char *text, struct spec *out);
+// Checks a name or an id, and spells it as spec_id does.
+bool declared_id(const struct declaration *declaration, const char **id);
 bool declared_name(const struct declaration *declaration, const char *name);
 // Checks that each text is an RPM dependency: "NAME", or "NAME >= VERSION".
 bool declared_rpm_names(const struct declaration *declaration, strings texts);

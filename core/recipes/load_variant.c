@@ -1,7 +1,10 @@
 // Loads a variant from its file, after the variants that it extends.
+#include "model/identity.h"
 #include "recipes/catalog.h"
 #include "recipes/catalog_state.h"
 #include "recipes/read.h"
+
+#include <string.h>
 
 struct variant_file {
     struct catalog *catalog;
@@ -36,10 +39,16 @@ static bool read_variant_file_word(struct declaration *declaration, void *contex
 {
     struct variant_file *file = context;
     bool amends = text_equal(declaration->word, "amend");
-    if ((amends || text_equal(declaration->word, "package")) &&
-        !catalog_has_recipe(file->catalog, declaration->subject))
-        return catalog_refuse_unknown(file->catalog, declaration->subject, declaration->origin,
-                                      declaration->error);
+    bool ships = text_equal(declaration->word, "package");
+    const char *name =
+        ships ? id_package(declaration->arena, declaration->subject) : declaration->subject;
+    if (amends && strpbrk(name, ":%"))
+        return REFUSE(declaration,
+                      "amend changes a recipe, which all slots share; write amend \"%s\", "
+                      "and narrow its words with `when`",
+                      id_package(declaration->arena, name));
+    if ((amends || ships) && !catalog_has_recipe(file->catalog, name))
+        return catalog_refuse_unknown(file->catalog, name, declaration->origin, declaration->error);
     return amends ? amendment_list_add(declaration, &file->catalog->amendments)
                   : read_variant_word(declaration, file->request);
 }

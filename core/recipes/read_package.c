@@ -50,9 +50,8 @@ bool read_package_setting(struct declaration *declaration, struct request *reque
         .obsoletes = field_texts(declaration, "obsoletes"),
         .origin = declaration->origin,
     };
-    if (!declared_name(declaration, setting.package) ||
-        !read_prefix(declaration, &setting.prefix) || !read_libdir(declaration, &setting) ||
-        !declared_rpm_names(declaration, setting.provides) ||
+    if (!declared_id(declaration, &setting.package) || !read_prefix(declaration, &setting.prefix) ||
+        !read_libdir(declaration, &setting) || !declared_rpm_names(declaration, setting.provides) ||
         !declared_rpm_names(declaration, setting.obsoletes))
         return false;
     if (setting.name &&

@@ -1,5 +1,6 @@
 // Reads a variant's words. A variant is read after its parent, and overrides what the parent says.
 #include "fetch/url.h"
+#include "model/identity.h"
 #include "model/version.h"
 #include "recipes/read.h"
 #include "util/path.h"
@@ -7,11 +8,12 @@
 #include <string.h>
 
 static void override_without(struct declaration *declaration, requested_specs *without,
-                             const char *root)
+                             const struct spec *root)
 {
+    struct identity identity = spec_identity(root);
     size_t kept = 0;
     FOR_EACH (requested, *without)
-        if (!text_equal(requested->spec.name, root) ||
+        if (!identity_is_named(&identity, requested->spec.name) ||
             text_equal(requested->origin.file, declaration->origin.file))
             without->items[kept++] = *requested;
     without->count = kept;
@@ -24,9 +26,10 @@ static bool read_specs(struct declaration *declaration, struct request *request,
         struct requested_spec requested = {.origin = declaration->origin};
         if (!declared_spec(declaration, *text, &requested.spec))
             return false;
-        request_override(declaration->arena, request, &requested.spec, declaration->origin);
+        request_override(declaration->arena, request, &requested.spec, into == &request->roots,
+                         declaration->origin);
         if (into == &request->roots)
-            override_without(declaration, &request->without, requested.spec.name);
+            override_without(declaration, &request->without, &requested.spec);
         PUSH(declaration->arena, *into, requested);
     }
     return true;
@@ -42,7 +45,8 @@ static void override_feature(struct declaration *declaration, requested_specs *s
         const struct setting *feature = settings_find(requested->spec.features, name);
         if (inherited && feature && feature->on != on)
             spec_drop_feature(declaration->arena, &requested->spec, name);
-        if (!inherited || on || !text_equal(requested->spec.name, name))
+        struct identity identity = spec_identity(&requested->spec);
+        if (!inherited || on || !identity_is_named(&identity, name))
             specs->items[kept++] = *requested;
     }
     specs->count = kept;
@@ -50,10 +54,11 @@ static void override_feature(struct declaration *declaration, requested_specs *s
 
 static bool read_with_or_without(struct declaration *declaration, struct request *request, bool on)
 {
-    strings names = text_split(declaration->arena,
-                               strings_join(declaration->arena, declaration->subjects, ","), ", ");
+    const char *all = strings_join(declaration->arena, declaration->subjects, ",");
+    strings names =
+        text_split(declaration->arena, text_replace(declaration->arena, all, " %", "%"), ", ");
     FOR_EACH (name, names) {
-        if (!declared_name(declaration, *name) ||
+        if (!declared_id(declaration, name) ||
             !request_switch(declaration->arena, request, *name, on, declaration->origin,
                             declaration->error))
             return false;
@@ -76,7 +81,7 @@ static bool read_external(struct declaration *declaration, struct request *reque
         .epoch = field_number(declaration, "epoch", 0),
         .origin = declaration->origin,
     };
-    if (!declared_name(declaration, external.name))
+    if (!declared_id(declaration, &external.name))
         return false;
     if (version && !external.version)
         return REFUSE(declaration,
@@ -98,7 +103,7 @@ static bool read_build_against(struct declaration *declaration, struct request *
                           "build_against takes a package and a version, and no features");
         requested_specs kept = {0};
         FOR_EACH (earlier, request->build_against)
-            if (!text_equal(earlier->spec.name, requested.spec.name))
+            if (!spec_same_id(&earlier->spec, &requested.spec))
                 PUSH(declaration->arena, kept, *earlier);
         PUSH(declaration->arena, kept, requested);
         request->build_against = kept;

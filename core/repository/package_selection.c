@@ -44,7 +44,7 @@ bool package_selection_make(struct repository *repository, strings only,
     // Dependents come last in the list, so going backwards reaches every package that is needed.
     for (size_t i = packages.count; i-- > 0;) {
         const struct source_package *package = packages.items[i];
-        if (package->build && strings_have(only, package->build->node->id))
+        if (package->build && identity_is_among(&package->build->node->identity, only))
             PUSH(arena, names, package->name);
         if ((package->kind == PACKAGE_NETWORK_CONFIG || package->kind == PACKAGE_MODULES) &&
             !load_current(repository, package->name, error))

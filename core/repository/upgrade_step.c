@@ -5,8 +5,9 @@
 bool upgrade_step_concerns(const struct record_entry *entry, const char *replaced_name)
 {
     const char *package = entry->details->package;
+    AUTO_ARENA struct arena *arena = arena_new();
     return text_equal(entry->name, replaced_name) ||
-           (package && strcasestr(replaced_name, package));
+           (package && strcasestr(replaced_name, id_package(arena, package)));
 }
 
 const char *upgrade_step_fault(struct arena *arena, const struct record_entry *entry,

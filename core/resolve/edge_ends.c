@@ -2,10 +2,9 @@
 
 struct identity own_identity(const struct request *request, const struct spec *spec)
 {
-    return (struct identity){.package = spec->name,
-                             .slot = spec->slot,
-                             .compiler = spec->compiler,
-                             .variant = request->variant};
+    struct identity identity = spec_identity(spec);
+    identity.variant = request->variant;
+    return identity;
 }
 
 const struct external *external_of(const struct request *request, const struct identity *identity)

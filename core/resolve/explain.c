@@ -225,7 +225,7 @@ static const char *missing_feature(const struct problem *problem, constraint_lis
                        strings_join(problem->arena, owners, ", "));
 }
 
-// A note for when a `depends` can take only the slots that the request makes; else NULL.
+// A note for when no slot that the request makes has a release for a `depends`; else NULL.
 static const char *limited_slots(const struct problem *problem, const struct constraint *culprit)
 {
     if (culprit->kind != CONSTRAINT_DEPENDS || range_is_any(culprit->rule->spec.range))
@@ -234,7 +234,9 @@ static const char *limited_slots(const struct problem *problem, const struct con
     const struct need *need = from->needs[culprit->rule - from->recipe->depends.items];
     package_list slots = {0};
     FOR_EACH (dependency, need->dependencies) {
-        if (!(*dependency)->to->identity.slot || (*dependency)->to == from)
+        const struct package_state *to = (*dependency)->to;
+        if (!to->identity.slot || to == from ||
+            !literal_is_empty(package_within(problem->arena, to, culprit->rule->spec.range)))
             return NULL;
         PUSH(problem->arena, slots, (*dependency)->to);
     }

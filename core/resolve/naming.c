@@ -5,14 +5,35 @@
 #include "util/map.h"
 #include "util/path.h"
 
-static const struct package_setting *setting_for(const struct request *request,
+static const struct package_setting *setting_named(const struct request *request, const char *name)
+{
+    FOR_EACH (setting, request->packages)
+        if (text_equal(setting->package, name))
+            return setting;
+    return NULL;
+}
+
+// What `package` says of the node's id, and for the other fields what it says of the bare name.
+static const struct package_setting *setting_for(struct arena *arena, const struct request *request,
                                                  const struct node *node)
 {
     static const struct package_setting none = {0};
-    FOR_EACH (setting, request->packages)
-        if (text_equal(setting->package, node->recipe->name))
-            return setting;
-    return &none;
+    const struct package_setting *bare = setting_named(request, node->recipe->name);
+    const struct package_setting *own = setting_named(request, node->id);
+    if (!bare || !own || bare == own)
+        return own ? own : (bare ? bare : &none);
+    struct package_setting *both = NEW(arena, struct package_setting);
+    *both = *own;
+    both->name = own->name ? own->name : bare->name;
+    both->prefix = own->prefix ? own->prefix : bare->prefix;
+    both->libdir = own->libdir ? own->libdir : bare->libdir;
+    both->release_min = own->release_min ? own->release_min : bare->release_min;
+    both->epoch = own->epoch ? own->epoch : bare->epoch;
+    both->uid = own->uid ? own->uid : bare->uid;
+    both->restart = own->restart || bare->restart;
+    both->provides = own->provides.count ? own->provides : bare->provides;
+    both->obsoletes = own->obsoletes.count ? own->obsoletes : bare->obsoletes;
+    return both;
 }
 
 static const char *vendor_rpm(struct arena *arena, const struct node *node)
@@ -57,16 +78,15 @@ static void name_built(struct arena *arena, struct node *node)
          setting->obsoletes.count || node->layout.implicit);
 }
 
-static bool claim_name(struct arena *arena, struct map *taken, const struct graph *graph,
-                       const struct node *node, struct error *error)
+static bool claim_name(struct arena *arena, struct map *taken, const struct node *node,
+                       struct error *error)
 {
     const struct node *other = map_get(taken, node->rpm_name);
     map_put(arena, taken, node->rpm_name, node);
     if (!other)
         return true;
-    const struct package_setting *setting = setting_for(graph->request, node);
     return origin_error(
-        error, (setting->name ? setting : setting_for(graph->request, other))->origin,
+        error, (node->setting->name ? node : other)->setting->origin,
         "%s and %s would both be packaged as %s; give one another name with `package`", other->id,
         node->id, node->rpm_name);
 }
@@ -77,7 +97,7 @@ bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
     struct map taken = {0};
     FOR_EACH (each, graph->nodes) {
         struct node *node = *each;
-        node->setting = setting_for(graph->request, node);
+        node->setting = setting_for(arena, graph->request, node);
         if (node->external) {
             node->rpm_name = vendor_rpm(arena, node);
             node->epoch = node->external->epoch;
@@ -87,7 +107,7 @@ bool names_assign(struct arena *arena, struct graph *graph, struct error *error)
             continue;
         }
         name_built(arena, node);
-        if (!claim_name(scratch, &taken, graph, node, error))
+        if (!claim_name(scratch, &taken, node, error))
             return false;
     }
     return module_names_assign(arena, graph, error);

@@ -16,7 +16,7 @@ struct chooser {
     need_states ahead;
     // Needs that may or may not apply. Later choices will decide.
     need_states doubtful;
-    size_t next_need, next_release, next_unbound, next_features;
+    size_t next_need, next_release, next_postponed, next_features;
 };
 
 static struct constraint *choice(struct chooser *chooser, enum constraint_kind kind,
@@ -153,12 +153,12 @@ static const struct slot_choice *locked_choice(const struct problem *problem,
     const struct package_state *from = problem_package(problem, locked->from);
     const struct slot_choice *choice = NULL;
     for (size_t i = 0; from && i < from->recipe->depends.count; i++) {
-        const struct need *need = from->needs[i];
-        if (!need || !text_equal(need->rule->spec.name, locked->package))
+        const struct rule *rule = &from->recipe->depends.items[i];
+        if (!text_equal(rule->spec.name, locked->package))
             continue;
-        if (need->each)
+        if (rule->each)
             return NULL;
-        choice = need->choice;
+        choice = from->needs[i] ? from->needs[i]->choice : choice;
     }
     return choice;
 }
@@ -256,29 +256,60 @@ static void settle_version(struct chooser *chooser, struct package_state *packag
     chooser->has_version[package->index] = true;
 }
 
-// A slot's newest release may be too new for an `each` edge. An older release is then better than a
-// missing plugin, so these edges are settled before the slot's version.
-static void settle_each_edges_to(struct chooser *chooser, const struct package_state *package)
+static bool is_open_each_edge(struct chooser *chooser, const struct need *need)
 {
-    FOR_EACH (dependency, package->present.causes) {
-        const struct need *need = (*dependency)->need;
-        if (!need->each || !need->choice || need->choice->settled ||
-            !chooser->ordered[need->from->index])
+    return need->each && need->choice && !need->choice->settled &&
+           solver_allows(chooser->solver, need->applies);
+}
+
+static bool awaits_each_edge(struct chooser *chooser, const struct package_state *package)
+{
+    FOR_EACH (dependency, package->present.causes)
+        if (is_open_each_edge(chooser, (*dependency)->need))
+            return true;
+    return false;
+}
+
+// A slot's newest release may be too new for an `each` edge. An older release is then better than a
+// missing plugin, so these edges are settled before the slot's version. Returns false if one of
+// them cannot be settled yet.
+static bool settle_each_edges_to(struct chooser *chooser, const struct package_state *package)
+{
+    if (!awaits_each_edge(chooser, package))
+        return true;
+    for (size_t i = 0; i < chooser->ahead.count; i++) {
+        const struct need *need = chooser->ahead.items[i];
+        bool reaches = false;
+        FOR_EACH (dependency, need->dependencies)
+            reaches = reaches || (*dependency)->to == package;
+        if (!reaches || !is_open_each_edge(chooser, need))
             continue;
         settle_version(chooser, need->from);
         if (!solver_allows(chooser->solver, need->idle))
             settle_slots(chooser, need->choice);
     }
+    return !awaits_each_edge(chooser, package);
 }
 
-// Each of the next three functions makes one choice, and returns false if it has none left to make.
+// Each of the next four functions makes one choice, and returns false if it has none left to make.
 
-static bool choose_version(struct chooser *chooser, size_t *next, bool unbound)
+static bool choose_version(struct chooser *chooser)
 {
-    while (*next < chooser->order.count) {
-        struct package_state *package = chooser->order.items[(*next)++];
-        if (package_is_unbound(package) == unbound) {
-            settle_each_edges_to(chooser, package);
+    while (chooser->next_release < chooser->order.count) {
+        struct package_state *package = chooser->order.items[chooser->next_release++];
+        if (!package_is_unbound(package) && settle_each_edges_to(chooser, package)) {
+            settle_version(chooser, package);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool choose_postponed_version(struct chooser *chooser)
+{
+    while (chooser->next_postponed < chooser->order.count) {
+        struct package_state *package = chooser->order.items[chooser->next_postponed++];
+        if (!chooser->has_version[package->index]) {
             settle_version(chooser, package);
             return true;
         }
@@ -348,8 +379,8 @@ constraint_list *choose_answer(struct problem *problem)
         add_to_order(&chooser, problem_package(problem, spec_id(problem->arena, &root->spec)));
     // An external of unknown version is decided after the packages that are built, so that it never
     // keeps one of them from its newest release.
-    while (choose_version(&chooser, &chooser.next_release, false) || follow_need(&chooser) ||
-           choose_version(&chooser, &chooser.next_unbound, true) || settle_features(&chooser)) {
+    while (choose_version(&chooser) || follow_need(&chooser) ||
+           choose_postponed_version(&chooser) || settle_features(&chooser)) {
     }
     return chooser.obstacles;
 }

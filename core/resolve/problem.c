@@ -18,7 +18,8 @@ bool package_is_bound_by(const struct problem *problem, const struct package_sta
         struct spec own = identity_spec(&package->identity);
         return !package->fixed && spec_same_id(&own, &constraint->spec);
     }
-    if (!identity_is_bound_by(&package->identity, &constraint->spec))
+    if (!identity_is_bound_by(&package->identity, &constraint->spec) ||
+        identity_is_among(&package->identity, constraint->spared))
         return false;
     // The base's node cannot change. A constraint that means no node of the request's own is
     // checked against it, so that the constraint is never ignored in silence.

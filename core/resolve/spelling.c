@@ -2,8 +2,6 @@
 
 #include "util/map.h"
 
-#include <string.h>
-
 struct vocabulary {
     struct arena *arena;
     struct catalog *catalog;
@@ -76,6 +74,11 @@ bool spelling_check_compiler(const struct request *request, const struct spec *s
 static bool check_id(struct arena *arena, const struct request *request, const struct spec *spec,
                      struct origin origin, struct error *error)
 {
+    // A variant may inherit words about a slot that its `without` has removed.
+    FOR_EACH (without, request->without)
+        if (text_equal(without->spec.name, spec->name) ||
+            text_equal(without->spec.name, spec_id(arena, spec)))
+            return true;
     strings slots = {0};
     FOR_EACH (root, request->roots)
         if (text_equal(root->spec.name, spec->name))
@@ -98,8 +101,7 @@ static bool check_id(struct arena *arena, const struct request *request, const s
 static bool check_without(struct vocabulary *vocabulary, const struct requested_spec *requested,
                           struct error *error)
 {
-    const char *name = requested->spec.name;
-    name = text_slice(vocabulary->arena, name, strcspn(name, ":%"));
+    const char *name = id_package(vocabulary->arena, requested->spec.name);
     if (catalog_has_recipe(vocabulary->catalog, name) || is_feature(vocabulary, name))
         return true;
     strings known = {0};

@@ -79,8 +79,9 @@ static struct request request_replacing(struct adviser *adviser, const struct co
         if (requested != culprit->requested)
             PUSH(adviser->arena, kept, *requested);
         else if (spec)
-            PUSH(adviser->arena, kept,
-                 {*spec, requested->origin, requested->pinned, requested->exact});
+            PUSH(
+                adviser->arena, kept,
+                {*spec, requested->origin, requested->pinned, requested->exact, requested->spared});
     }
     *list = kept;
     return request;

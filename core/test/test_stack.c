@@ -25,13 +25,24 @@ struct test_run {
     struct error *error;
 };
 
-// The first node that fits, with the version and features that were published; or NULL.
-static struct node *installed_node(const struct test_run *run, const struct spec *spec)
+// A node that fits, with the version and features that were published; or NULL. Among several, the
+// one that `tested` depends on comes first, and then one that has the same compiler.
+static struct node *installed_node(const struct test_run *run, const struct node *tested,
+                                   const struct spec *spec)
 {
-    FOR_EACH (node, run->stack.nodes)
-        if (node_matches(*node, spec))
-            return *node;
-    return NULL;
+    node_list closure = node_closure(run->arena, tested);
+    struct node *found = NULL;
+    FOR_EACH (node, run->stack.nodes) {
+        if (!node_matches(*node, spec))
+            continue;
+        FOR_EACH (dependency, closure)
+            if ((*dependency)->index == (*node)->index)
+                return *node;
+        if (!found ||
+            (found->compiler != tested->compiler && (*node)->compiler == tested->compiler))
+            found = *node;
+    }
+    return found;
 }
 
 static struct node *installed_copy_of(const struct test_run *run, const struct node *original)
@@ -58,7 +69,7 @@ static node_list nodes_to_load(const struct test_run *run, struct node *node,
     node_list loaded = {0};
     load(run, node, &loaded);
     FOR_EACH (spec, test->needs) {
-        struct node *needed = installed_node(run, spec);
+        struct node *needed = installed_node(run, node, spec);
         if (!needed)
             return (node_list){0};
         load(run, needed, &loaded);
@@ -93,7 +104,7 @@ static bool plan_test(struct test_run *run, struct planned_test planned)
     struct node with_needs = *planned.node;
     UNSHARE(run->arena, with_needs.edges);
     FOR_EACH (spec, test->needs)
-        PUSH(run->arena, with_needs.edges, {.node = installed_node(run, spec)});
+        PUSH(run->arena, with_needs.edges, {.node = installed_node(run, planned.node, spec)});
     planned.script =
         placeholders_expand(run->arena, &with_needs, test->script, test->origin, run->error);
     PUSH(run->arena, run->tests, planned);
@@ -273,7 +284,7 @@ static node_list nodes_to_require(struct arena *arena, const struct graph *graph
     node_list required = {0};
     FOR_EACH (node, selected)
         if ((*node)->in_base ? is_asked_for(graph, *node, only)
-                             : !only.count || strings_have(only, (*node)->id))
+                             : !only.count || identity_is_among(&(*node)->identity, only))
             add_with_run_time_needs(arena, &required, *node);
     return required;
 }

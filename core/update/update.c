@@ -15,26 +15,44 @@ static strings roots_of(const struct project *project, strings words)
         return (strings){.items = words.items + 1, .count = words.count - 1};
     lock_prefer(project->lock, &locked);
     FOR_EACH (entry, locked.locked)
-        if (catalog_has_recipe(project->catalog, entry->name))
+        if (!text_ends(entry->name, BUILD_ONLY_MARK) &&
+            catalog_has_recipe(project->catalog, id_package(project->arena, entry->name)))
             PUSH(project->arena, roots, entry->name);
     return roots.count ? roots : words;
 }
 
+// What `update` moves for a spec: its id or name, or with a range only the slots that it overlaps.
+static strings names_to_move(struct arena *arena, const struct graph *before,
+                             const struct spec *spec)
+{
+    strings names = {0};
+    FOR_EACH (node, before->nodes)
+        if (*spec->range_text && !(*node)->in_base && !(*node)->identity.build_only &&
+            identity_is_bound_by(&(*node)->identity, spec))
+            PUSH(arena, names, (*node)->id);
+    if (!names.count)
+        PUSH(arena, names, spec_id(arena, spec));
+    return names;
+}
+
 // A name may come with a range, which says how far to move it.
-static bool ask_to_move(const struct project *project, strings words, struct stack_request *made,
-                        struct error *error)
+static bool ask_to_move(const struct project *project, const struct graph *before, strings words,
+                        struct stack_request *made, struct error *error)
 {
     struct request *request = &made->request;
-    if (!words.count)
+    if (!words.count) {
         request->locked.count = made->variant.locked.count = 0;
+        request->locked_slots.count = made->variant.locked_slots.count = 0;
+    }
     if (words.count > 1 && !project->options.variant)
         words.count = 1;
     FOR_EACH (word, words) {
         struct requested_spec requested = {0};
         if (!spec_parse(project->arena, *word, &requested.spec, error))
             return false;
-        PUSH(project->arena, request->updates, requested.spec.name);
-        PUSH(project->arena, made->variant.updates, requested.spec.name);
+        strings names = names_to_move(project->arena, before, &requested.spec);
+        strings_add_all(project->arena, &request->updates, names);
+        strings_add_all(project->arena, &made->variant.updates, names);
         if (*requested.spec.range_text || requested.spec.features.count)
             PUSH(project->arena, request->constraints, requested);
     }
@@ -45,7 +63,8 @@ static bool check_names(const struct project *project, const struct graph *befor
                         const struct graph *after, struct error *error)
 {
     FOR_EACH (name, after->request->updates)
-        if (!graph_find(before, *name) && !stack_node(project->arena, after, *name, error))
+        if (!graph_find_named(project->arena, before, *name).count &&
+            !stack_nodes(project->arena, after, *name, error).count)
             return false;
     return true;
 }
@@ -66,6 +85,21 @@ static bool check_not_of_base(const struct project *project, const struct graph 
                 *name, project->variant.builds_on);
     }
     return true;
+}
+
+static void add_slot_moves(struct arena *arena, const struct node *node, const struct node *earlier,
+                           strings *details)
+{
+    FOR_EACH (edge, node->edges) {
+        bool had_package = false, had_node = false;
+        FOR_EACH (old, earlier->edges) {
+            had_package =
+                had_package || text_equal(old->node->recipe->name, edge->node->recipe->name);
+            had_node = had_node || text_equal(old->node->id, edge->node->id);
+        }
+        if (had_package && !had_node)
+            PUSH(arena, *details, text_format(arena, "takes %s", edge->node->id));
+    }
 }
 
 static struct version_change change_of(const struct project *project, const struct node *node,
@@ -93,20 +127,23 @@ static struct version_change change_of(const struct project *project, const stru
             PUSH(arena, change.details,
                  text_format(arena, "%c%s", feature->on ? '+' : '-', feature->name));
     }
+    if (earlier && !node->in_base)
+        add_slot_moves(arena, node, earlier, &change.details);
     return change;
 }
 
 // Whether this release was shipped before the update, and now stays only for `build_against`.
-static bool stays_behind(const struct graph *before, const struct node *node)
+static bool stays_behind(struct arena *arena, const struct graph *before, const struct node *node)
 {
-    const struct node *shipped = graph_find(before, node->recipe->name);
+    struct spec id = identity_spec(&node->identity);
+    const struct node *shipped = graph_find(before, spec_id(arena, &id));
     return node->identity.build_only && shipped &&
            text_equal(node_as_compiled(shipped)->version, node->version);
 }
 
 static bool was_asked_for(const struct request *request, const struct node *node)
 {
-    return !request->updates.count || strings_have(request->updates, node->id);
+    return !request->updates.count || identity_is_among(&node->identity, request->updates);
 }
 
 static struct update_report compare(const struct project *project, const struct graph *before,
@@ -120,7 +157,7 @@ static struct update_report compare(const struct project *project, const struct 
         if (node->in_base)
             continue;
         struct version_change change = change_of(project, node, graph_find(before, node->id));
-        bool moves = !text_equal(change.from, change.to) && !stays_behind(before, node);
+        bool moves = !text_equal(change.from, change.to) && !stays_behind(arena, before, node);
         affected[node->index] = moves || change.details.count;
         if (affected[node->index])
             PUSH(arena, report.changes, change);
@@ -168,7 +205,7 @@ bool update_lock(const struct project *project, const struct request_options *op
     unmoved.classes.count = 0; // the update may be the very thing that lets a node class be served
     struct graph before = {0}, after = {0};
     if (!resolve(arena, project->catalog, &unmoved, &made->variant, &before, error) ||
-        !ask_to_move(project, words, made, error) ||
+        !ask_to_move(project, &before, words, made, error) ||
         !check_not_of_base(project, &before, made->request.updates, error) ||
         !stack_request_resolve(project, &with_roots, made, &after, error) ||
         !check_names(project, &before, &after, error))

@@ -122,9 +122,12 @@ static json_t *about(struct invocation *call, const char *text, struct error *er
     const struct recipe *recipe = catalog_recipe(catalog, spec.name, (struct origin){0}, error);
     if (!recipe || !recipe_check_features(recipe, &spec, (struct origin){0}, error))
         return NULL;
+    struct identity identity = spec_identity(&spec);
+    spec.range = range_intersect(call->arena, spec.range, identity_series(call->arena, &identity));
     if (!recipe->installed && !recipe_has_release_in(recipe, spec.range)) {
         error_set(error, ERROR_INPUT, "%s has no release %s; `hpcbuild info %s` shows them all",
-                  spec.name, spec.range_text, spec.name);
+                  spec.name, spec.slot ? range_text(call->arena, spec.range) : spec.range_text,
+                  spec.name);
         return NULL;
     }
     return describe_recipe(call->arena, recipe, spec.range);

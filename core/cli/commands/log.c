@@ -8,10 +8,14 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-static const char *newest_file(struct arena *arena, const char *folder, const char *start)
+struct newest {
+    const char *path; // NULL until a file is found
+    double time;
+};
+
+static void find_newest(struct arena *arena, const char *folder, const char *start,
+                        struct newest *newest)
 {
-    const char *newest = NULL;
-    double newest_time = 0;
     strings names = folder_names(arena, folder);
     FOR_EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
@@ -19,19 +23,17 @@ static const char *newest_file(struct arena *arena, const char *folder, const ch
         if (!text_starts(*name, start) || stat(path, &status) != 0)
             continue;
         double time = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
-        if (time >= newest_time) {
-            newest = path;
-            newest_time = time;
-        }
+        if (time >= newest->time)
+            *newest = (struct newest){path, time};
     }
-    return newest;
 }
 
 static bool names_no_stack(const struct options *options)
 {
-    return options->words.count == 1 && name_is_valid(options->words.items[0]) &&
-           !options->project.variant && !options->request.with.count &&
-           !options->request.without.count && !options->request.externals.count;
+    return options->words.count == 1 && text_is_word(options->words.items[0], "_-:.%") &&
+           *options->words.items[0] != '.' && !options->project.variant &&
+           !options->request.with.count && !options->request.without.count &&
+           !options->request.externals.count;
 }
 
 static const char *find_log(struct invocation *call, struct error *error)
@@ -52,10 +54,15 @@ static const char *find_log(struct invocation *call, struct error *error)
         name = node->id;
         start = path_name(planner_log(arena, call->runtime.home, request, node, NULL));
     }
-    const char *log = newest_file(arena, path_join(arena, logs, name), start);
-    if (log)
-        return log;
-    const char *hint = *start ? "" : text_did_you_mean(arena, name, folder_names(arena, logs));
+    // There is a folder for each id. With no stack, a bare name means every id of that package.
+    struct newest newest = {0};
+    strings ids = folder_names(arena, logs);
+    FOR_EACH (id, ids)
+        if (text_equal(*id, name) || (!*start && text_equal(id_package(arena, *id), name)))
+            find_newest(arena, path_join(arena, logs, *id), start, &newest);
+    if (newest.path)
+        return newest.path;
+    const char *hint = *start ? "" : text_did_you_mean(arena, name, ids);
     error_set(error, *hint ? ERROR_INPUT : ERROR_FAILED, "%s has no log of %s%s%s", logs, name,
               *start ? " for this stack" : "", *hint ? hint : "; `hpcbuild build` writes one");
     return NULL;

@@ -88,9 +88,9 @@ static void report_text(struct invocation *call, const struct stack *stack)
                 printf("  %s\n", record_rpm_place(arena, &publishing->record, *name));
         if ((*package)->kind == PACKAGE_META && !call->options.words.count)
             wanted = (strings){.items = &(*package)->name, .count = 1};
-        if (build &&
-            (call->options.plan.only.count ? strings_have(call->options.plan.only, build->node->id)
-                                           : build->node->root))
+        if (build && (call->options.plan.only.count
+                          ? identity_is_among(&build->node->identity, call->options.plan.only)
+                          : build->node->root))
             PUSH(arena, wanted, build->node->rpm_name);
     }
     if (wanted.count)

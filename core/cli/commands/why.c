@@ -1,6 +1,5 @@
 #include "inspect/why.h"
 #include "cli/command.h"
-#include "model/base.h"
 #include "util/json.h"
 
 #include <stdio.h>
@@ -69,11 +68,11 @@ static bool run(struct invocation *call, struct error *error)
     if (!name)
         return false;
     reason_groups groups = {0};
-    const struct node *node = feature_only ? NULL : graph_find(&graph, name);
-    if (!node)
-        node = base_find(&graph, name);
-    if (node)
-        reasons_for_package(call->arena, &graph, node, &groups);
+    AUTO_ERROR struct error absent = {0};
+    node_list nodes =
+        feature_only ? (node_list){0} : stack_nodes(call->arena, &graph, name, &absent);
+    FOR_EACH (node, nodes)
+        reasons_for_package(call->arena, &graph, *node, &groups);
     reasons_for_feature(call->arena, &graph, name, &groups);
     if (!groups.count)
         return refuse(call, &graph, name, error);
