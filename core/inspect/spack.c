@@ -127,7 +127,8 @@ static const struct spack_external *find_external(const struct spack_file *file,
     return NULL;
 }
 
-// The build root's gcc has its usual programs.
+// The programs that Spack should know. The build root's gcc has the usual ones. In Spack, gfortran
+// cannot be a part of another family's compiler.
 static struct compiler with_programs(const struct compiler *compiler)
 {
     struct compiler whole = *compiler;
@@ -135,6 +136,8 @@ static struct compiler with_programs(const struct compiler *compiler)
         whole.cc = "gcc";
         whole.cxx = "g++";
         whole.fc = "gfortran";
+    } else if (whole.family != FAMILY_GCC && whole.fc && strstr(whole.fc, "gfortran")) {
+        whole.fc = NULL;
     }
     return whole;
 }

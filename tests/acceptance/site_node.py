@@ -12,9 +12,9 @@ LMOD_LOGIN_SCRIPTS = ("/etc/profile.d/lmod.sh", "/etc/profile.d/modules.sh")
 class SiteNode:
     """`shared` are folders that the node mounts at the same path, as it would a compiler's prefix."""
 
-    def __init__(self, folder, shared=(), provides=()):
+    def __init__(self, folder, shared=()):
         self.folder, self.shared = Path(folder), list(shared)
-        self.root = InstallRoot(self.folder, libraries=["*"], provides=system_provides(Path("/")) + list(provides),
+        self.root = InstallRoot(self.folder, libraries=["*"], provides=system_provides(Path("/")),
                                 withheld=DRIVERS + STACK_LIBRARIES)
         self.work = self.folder / "work"
         shutil.copytree(str(PROGRAMS), str(self.work))

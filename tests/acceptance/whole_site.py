@@ -19,7 +19,6 @@ MPIS = [
     ("gcc", "openmpi/4.1.4", "openmpi4", "pmix4"),
     ("gcc", "openmpi/5.0.7", "openmpi5", "pmix5"),
     ("gcc", "mpich/4.0.2", "mpich", "pmix5"),
-    ("clang", "openmpi/5.0.7", "openmpi5-clang", "pmix5"),
     ("gcc15", "openmpi/5.0.7", "openmpi5-gcc15", "pmix5"),
 ]
 CAMPUS = """extends "campus"
@@ -65,7 +64,7 @@ class WholeSite(Case):
         self.variant("campus", CAMPUS % self.options.gcc15)
         self.publish("core")
         self.publish("campus")
-        node = SiteNode(self.options.nodes / "node", shared=[self.options.gcc15], provides=["clang"])
+        node = SiteNode(self.options.nodes / "node", shared=[self.options.gcc15])
         node.root.dnf([self.repository("core"), self.repository("campus")], "install", "--best", "stack-core",
                       "slurm-core-slurmd", "slurm-core-slurmctld", "stack-campus-devel")
         WholeSite.node = node
@@ -100,13 +99,14 @@ class WholeSite(Case):
                 self.assertEqual(shown.splitlines(), ["/opt/hpcbuild/campus/%s/bin/mpicc" % prefix] + TWO_RANKS * 3)
 
     def test_each_wrapper_calls_its_own_compiler_and_its_module_names_it(self):
-        for compiler, name in (("gcc15", "gcc 15"), ("clang", "clang")):
+        for compiler, cc in (("gcc15", self.options.gcc15 / "bin/gcc"), ("gcc", "gcc")):
+            version = self.command(cc, "-dumpfullversion").out.strip()
             shown = self.node.log_in("""
                 module load %s/campus openmpi/5.0.7
-                echo __VERSION__ | mpicc -E -P -; module whatis openmpi 2>&1
+                mpifort -dumpfullversion; module whatis openmpi/5.0.7 2>&1
             """ % compiler).out
-            self.assertRegex(shown, '"15[.]' if compiler == "gcc15" else "Clang")
-            self.assertRegex(shown, "Fortran modules were made by .*" + name)
+            self.assertEqual(shown.split()[0], version)
+            self.assertRegex(shown, "Fortran modules were made by .*gcc " + re.escape(version))
 
     def test_lmod_keeps_one_compiler_and_one_mpi(self):
         shown = self.node.log_in("""

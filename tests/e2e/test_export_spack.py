@@ -79,6 +79,15 @@ class Export(Case):
         self.assertHas(packages["mpich"]["externals"][0]["spec"], "netmod=ucx", "pmi=pmix")
         self.assertHas(packages["ucx"]["externals"][0]["spec"], "+thread_multiple")
 
+    def test_gfortran_is_not_offered_as_a_part_of_clang(self):
+        self.package("lib")
+        self.variant("site", 'stack "lib %mixed"\ncompiler "mixed" { prefix = "/absent", cc = "clang", '
+                             'fc = "gfortran", version = "18.1.8", rpm = false }')
+        packages = self.export()
+        self.assertEqual(packages["llvm"]["externals"][0]["spec"], "llvm@18.1.8 +clang ~flang")
+        self.assertEqual(packages["lib"]["externals"][0]["dependencies"],
+                         [{"id": "site/%mixed", "deptypes": "build", "virtuals": "c"}])
+
     def test_what_spack_could_not_read_is_refused(self):
         self.variant("site", 'stack "lib"')
         for fields, cause in (('features = "gpu"', "gpu"), ('variants = "-static"', "~NAME"),
