@@ -9,6 +9,11 @@
 ---@class When
 ---@field when string? a spec without a name, as in ">=5 +cuda"
 
+---@class Upstream
+---@field git string? the repository that has a tag for each release
+---@field tag string? how a tag spells a version, with {version}, {major}, {minor} or {patch}
+---@field url string? a release's archive, with the same placeholders
+
 ---@class Source
 ---@field url string? https://, http:// or file://
 ---@field mirrors Texts? more URLs of the same bytes
@@ -287,6 +292,10 @@ function license(text) end
 ---The project's site.
 ---@param url string
 function homepage(url) end
+
+---Where new releases appear, for `outdated` and `bump`.
+---@param fields Upstream
+function upstream(fields) end
 
 ---A version, and where to get it.
 ---@param version string

@@ -41,6 +41,7 @@ words.recipe = {
       fallback = schema.one_or_more(record(source)), date = text, advisory = text, built = boolean,
     }),
   },
+  upstream = { fields = record { git = text, tag = text, url = text } },
   source = {
     subject = text,
     fields = record {

@@ -63,15 +63,20 @@ installed {
   rpm = "libfabric",
 }
 
-local function upstream(version)
+local function tarball(version)
   return ("https://github.com/ofiwg/libfabric/releases/download/v%s/libfabric-%s.tar.bz2"):format(version, version)
 end
 
-release "2.5.1" { url = upstream "2.5.1",
+upstream {
+  git = "https://github.com/ofiwg/libfabric.git", tag = "v{version}",
+  url = "https://github.com/ofiwg/libfabric/releases/download/v{version}/libfabric-{version}.tar.bz2",
+}
+
+release "2.5.1" { url = tarball "2.5.1",
   sha256 = "ac34788a52b3e4a3a1ef712ec29bc4261c63dfbd9e5e4d6e202a0c3687be368d" }
-release "2.3.1" { url = upstream "2.3.1",
+release "2.3.1" { url = tarball "2.3.1",
   sha256 = "2e939f17ce4d30a999d0445f741d3055b19dfd894eff70450e23470fe774f35a" }
-release "2.1.0" { url = upstream "2.1.0", date = "2025-03-14", built = true,
+release "2.1.0" { url = tarball "2.1.0", date = "2025-03-14", built = true,
   sha256 = "97df312779e2d937246d2f46385b700e0958ed796d6fed7aae77e2d18923e19f",
   fallback = {
     apt = "libfabric", suite = "trixie",
@@ -79,9 +84,9 @@ release "2.1.0" { url = upstream "2.1.0", date = "2025-03-14", built = true,
     prepare = "./autogen.sh", system = "autotools",
   },
 }
-release "1.22.0" { url = upstream "1.22.0",
+release "1.22.0" { url = tarball "1.22.0",
   sha256 = "485e6cafa66c9e4f6aa688d2c9526e274c47fda3a783cf1dd8f7c69a07e2d5fe" }
-release "1.13.1" { url = upstream "1.13.1", date = "2021-08-24", built = true,
+release "1.13.1" { url = tarball "1.13.1", date = "2021-08-24", built = true,
   sha256 = "8e6eed38c4a39aa4cbf7d5d3734f0eecbfc030182f1f9b3be470702f2586d30e",
   fallback = {
     apt = "mpich", suite = "bookworm", inside = "modules/libfabric",

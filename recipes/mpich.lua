@@ -136,17 +136,22 @@ network_path "hydra" { when = "-pmix", ports = "ip", allow = "HYDRA_IFACE={port}
 
 -- Releases
 
-local function upstream(version)
+local function tarball(version)
   return ("https://www.mpich.org/static/downloads/%s/mpich-%s.tar.gz"):format(version, version)
 end
 
-release "5.0.1" { url = upstream "5.0.1",
+upstream {
+  git = "https://github.com/pmodels/mpich.git", tag = "v{version}",
+  url = "https://www.mpich.org/static/downloads/{version}/mpich-{version}.tar.gz",
+}
+
+release "5.0.1" { url = tarball "5.0.1",
   sha256 = "8c1832a13ddacf071685069f5fadfd1f2877a29e1a628652892c65211b1f3327" }
-release "4.3.2" { url = upstream "4.3.2",
+release "4.3.2" { url = tarball "4.3.2",
   sha256 = "47d774587a7156a53752218c811c852e70ac44db9c502dc3f399b4cb817e3818" }
-release "4.2.3" { url = upstream "4.2.3",
+release "4.2.3" { url = tarball "4.2.3",
   sha256 = "7a019180c51d1738ad9c5d8d452314de65e828ee240bcb2d1f80de9a65be88a8" }
-release "4.0.2" { url = upstream "4.0.2", date = "2022-04-07", built = true,
+release "4.0.2" { url = tarball "4.0.2", date = "2022-04-07", built = true,
   sha256 = "5a42f1a889d4a2d996c26e48cbf9c595cbf4316c6814f7c181e3320d21dedd42",
   fallback = {
     apt = "mpich", suite = "bookworm",

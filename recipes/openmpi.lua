@@ -304,58 +304,63 @@ network_path "ofi" {
 
 -- Releases
 
-local function upstream(version)
+local function tarball(version)
   local series = version:match("%d+%.%d+")
   return ("https://download.open-mpi.org/release/open-mpi/v%s/openmpi-%s.tar.bz2"):format(series, version)
 end
 
-release "5.0.10" { url = upstream "5.0.10",
+upstream {
+  git = "https://github.com/open-mpi/ompi.git", tag = "v{version}",
+  url = "https://download.open-mpi.org/release/open-mpi/v{major}.{minor}/openmpi-{version}.tar.bz2",
+}
+
+release "5.0.10" { url = tarball "5.0.10",
   sha256 = "0acecc4fc218e5debdbcb8a41d182c6b0f1d29393015ed763b2a91d5d7374cc6" }
-release "5.0.9" { url = upstream "5.0.9",
+release "5.0.9" { url = tarball "5.0.9",
   sha256 = "dfb72762531170847af3e4a0f21d77d7b23cf36f67ce7ce9033659273677d80b" }
-release "5.0.8" { url = upstream "5.0.8",
+release "5.0.8" { url = tarball "5.0.8",
   sha256 = "53131e1a57e7270f645707f8b0b65ba56048f5b5ac3f68faabed3eb0d710e449" }
-release "5.0.7" { url = upstream "5.0.7", date = "2025-02-14", built = true,
+release "5.0.7" { url = tarball "5.0.7", date = "2025-02-14", built = true,
   sha256 = "119f2009936a403334d0df3c0d74d5595a32d99497f9b1d41e90019fee2fc2dd",
   fallback = {
     apt = "openmpi", suite = "trixie",
     sha256 = "97f10c04e9b9a1771db3fd005009e4c07afa3ce739f940e41eb0fc7397cb9473",
   },
 }
-release "5.0.6" { url = upstream "5.0.6",
+release "5.0.6" { url = tarball "5.0.6",
   sha256 = "bd4183fcbc43477c254799b429df1a6e576c042e74a2d2f8b37d537b2ff98157" }
-release "5.0.5" { url = upstream "5.0.5",
+release "5.0.5" { url = tarball "5.0.5",
   sha256 = "6588d57c0a4bd299a24103f4e196051b29e8b55fbda49e11d5b3d32030a32776" }
-release "5.0.3" { url = upstream "5.0.3",
+release "5.0.3" { url = tarball "5.0.3",
   sha256 = "990582f206b3ab32e938aa31bbf07c639368e4405dca196fabe7f0f76eeda90b" }
-release "4.1.8" { url = upstream "4.1.8",
+release "4.1.8" { url = tarball "4.1.8",
   sha256 = "466f68e3132a1dc02710cc2011fafced8336d98359fa2dae4dddcfd5719f12a9" }
-release "4.1.7" { url = upstream "4.1.7",
+release "4.1.7" { url = tarball "4.1.7",
   sha256 = "54a33cb7ad81ff0976f15a6cc8003c3922f0f3d8ceed14e1813ef3603f22cd34" }
-release "4.1.6" { url = upstream "4.1.6",
+release "4.1.6" { url = tarball "4.1.6",
   sha256 = "f740994485516deb63b5311af122c265179f5328a0d857a567b85db00b11e415" }
-release "4.1.5" { url = upstream "4.1.5",
+release "4.1.5" { url = tarball "4.1.5",
   sha256 = "a640986bc257389dd379886fdae6264c8cfa56bc98b71ce3ae3dfbd8ce61dbe3" }
-release "4.1.4" { url = upstream "4.1.4", date = "2022-05-26", built = true,
+release "4.1.4" { url = tarball "4.1.4", date = "2022-05-26", built = true,
   sha256 = "92912e175fd1234368c8730c03f4996fe5942e7479bb1d10059405e7f2b3930d",
   fallback = {
     apt = "openmpi", suite = "bookworm",
     sha256 = "ddaee7dbdb01eb4fab1fda5b5e03e8bbff026711806c095c1f39bb410f99f263",
   },
 }
-release "4.1.1" { url = upstream "4.1.1",
+release "4.1.1" { url = tarball "4.1.1",
   sha256 = "e24f7a778bd11a71ad0c14587a7f5b00e68a71aa5623e2157bafee3d44c07cda" }
-release "4.0.7" { url = upstream "4.0.7",
+release "4.0.7" { url = tarball "4.0.7",
   sha256 = "7d3ecc8389161eb721982c855f89c25dca289001577a01a439ae97ce872be997" }
-release "3.1.6" { url = upstream "3.1.6",
+release "3.1.6" { url = tarball "3.1.6",
   sha256 = "50131d982ec2a516564d74d5616383178361c2f08fdd7d1202b80bdf66a0d279" }
-release "2.1.6" { url = upstream "2.1.6",
+release "2.1.6" { url = tarball "2.1.6",
   sha256 = "98b8e1b8597bbec586a0da79fcd54a405388190247aa04d48e8c40944d4ca86e" }
-release "1.10.7" { url = upstream "1.10.7",
+release "1.10.7" { url = tarball "1.10.7",
   sha256 = "a089ece151fec974905caa35b0a59039b227bdea4e7933069e94bee4ed0e5a90" }
-release "1.10.1" { url = upstream "1.10.1",
+release "1.10.1" { url = tarball "1.10.1",
   sha256 = "7919ecde15962bab2e26d01d5f5f4ead6696bbcacb504b8560f2e3a152bfe492" }
-release "1.10.0" { url = upstream "1.10.0",
+release "1.10.0" { url = tarball "1.10.0",
   sha256 = "26b432ce8dcbad250a9787402f2c999ecb6c25695b00c9c6ee05a306c78b6490" }
-release "1.8.8" { url = upstream "1.8.8",
+release "1.8.8" { url = tarball "1.8.8",
   sha256 = "a28382d1e6a36f4073412dc00836ff2524e42b674da9caf6ca7377baad790b94" }

@@ -59,26 +59,31 @@ advisory "prrte-missing-cache-level" {
 }
 patch "patches/prrte-missing-cache-level.patch" { when = "4.1.0", fixes = "prrte-missing-cache-level" }
 
-local function upstream(version)
+local function tarball(version)
   return ("https://github.com/openpmix/prrte/releases/download/v%s/prrte-%s.tar.bz2"):format(version, version)
 end
 
-release "4.1.0" { url = upstream "4.1.0",
+upstream {
+  git = "https://github.com/openpmix/prrte.git", tag = "v{version}",
+  url = "https://github.com/openpmix/prrte/releases/download/v{version}/prrte-{version}.tar.bz2",
+}
+
+release "4.1.0" { url = tarball "4.1.0",
   sha256 = "285ad62b670075708b9fcfe14c54baa599733bc274d10502a82e8eebba0b7c70" }
-release "4.0.0" { url = upstream "4.0.0",
+release "4.0.0" { url = tarball "4.0.0",
   sha256 = "3c2ec961e0ba0c99128c7bf3545f4789d55a85a70ce958e868ae5e3db6ed4de4" }
-release "3.0.14" { url = upstream "3.0.14",
+release "3.0.14" { url = tarball "3.0.14",
   sha256 = "c3d8e8f79d7498dd18bb0e3fd5a2b761922c3e1e67b94a23d3ae6c4b6f8e8d0e" }
-release "3.0.13" { url = upstream "3.0.13",
+release "3.0.13" { url = tarball "3.0.13",
   sha256 = "635a546b3d3cfa587f4122bfaa0038df07b56381ffd649e57b089893712fa231" }
-release "3.0.11" { url = upstream "3.0.11",
+release "3.0.11" { url = tarball "3.0.11",
   sha256 = "37af5a82d333a54c0bac358f06c194427b7dbfa7b8b85f2ddd1145acf71cfdd4" }
-release "3.0.8" { url = upstream "3.0.8", date = "2024-12-15", built = true,
+release "3.0.8" { url = tarball "3.0.8", date = "2024-12-15", built = true,
   sha256 = "e798192fa0ab38172818a109a6c89bcc37e4b1123ca150d8c115dee5231750de",
   fallback = {
     apt = "openmpi", suite = "trixie", inside = "3rd-party/prrte",
     sha256 = "97f10c04e9b9a1771db3fd005009e4c07afa3ce739f940e41eb0fc7397cb9473",
   },
 }
-release "3.0.5" { url = upstream "3.0.5",
+release "3.0.5" { url = tarball "3.0.5",
   sha256 = "75ce732b02f3bc7eff5e51b81469e4373f1effc6a42d8445e2935d3670e58c8e" }

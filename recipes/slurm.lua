@@ -417,55 +417,60 @@ network_path "daemons" { ports = "ip", because = "they use the addresses in slur
 
 -- Releases. The checksums are those of GitHub's tag archives, not of download.schedmd.com's files.
 
-local function upstream(tag)
+local function tarball(tag)
   return ("https://github.com/SchedMD/slurm/archive/slurm-%s.tar.gz"):format(tag)
 end
 
+upstream {
+  git = "https://github.com/SchedMD/slurm.git", tag = "slurm-{major}-{minor}-{patch}-1",
+  url = "https://github.com/SchedMD/slurm/archive/slurm-{major}-{minor}-{patch}-1.tar.gz",
+}
+
 release "26.05.5" {
-  url = upstream "26-05-5-1",
+  url = tarball "26-05-5-1",
   sha256 = "42cc1177e14db84a0f1407ed1e01f7d0e5e12a3cb1a12da3ce00d63e17021bb3",
   fallback = {
     apt = "slurm-wlm", suite = "forky",
     sha256 = "42cc1177e14db84a0f1407ed1e01f7d0e5e12a3cb1a12da3ce00d63e17021bb3",
   },
 }
-release "26.05.3" { url = upstream "26-05-3-1",
+release "26.05.3" { url = tarball "26-05-3-1",
   sha256 = "eeb2508a6307ecb08b385bc33e31497d4fc2e5c0c186a988f74b86ffb4bf38bf" }
-release "26.05.1" { url = upstream "26-05-1-1",
+release "26.05.1" { url = tarball "26-05-1-1",
   sha256 = "432362d3ced66476a8edb61b6c06b6f0c0c1b3bbbf40589fae94de0664c803b5" }
-release "25.11.6" { url = upstream "25-11-6-1",
+release "25.11.6" { url = tarball "25-11-6-1",
   sha256 = "2e305a5cc051d08ded4d710e349636b6a054da2c371bbce85797744b693ca790" }
-release "25.05.8" { url = upstream "25-05-8-1",
+release "25.05.8" { url = tarball "25-05-8-1",
   sha256 = "3f77fa80fdcec1e8a47f146bf0b34a6a6c2435f13dad26aea758a7a0f8c82954" }
-release "24.11.7" { url = upstream "24-11-7-1",
+release "24.11.7" { url = tarball "24-11-7-1",
   sha256 = "f0912d85a9a9b417fd23ca4997c8d3dfed89b3b70b15aad4da54f2812d30d48c" }
-release "24.11.6" { url = upstream "24-11-6-1",
+release "24.11.6" { url = tarball "24-11-6-1",
   sha256 = "282708483326f381eb001a14852a1a82e65e18f37b62b7a5f4936c0ed443b600" }
-release "24.11.5" { url = upstream "24-11-5-1", date = "2025-05-07", built = true,
+release "24.11.5" { url = tarball "24-11-5-1", date = "2025-05-07", built = true,
   sha256 = "e1a5547edd212c38b5e3230a284133f777b32746551f094aaa81cc4af375e332",
   fallback = {
     apt = "slurm-wlm", suite = "trixie",
     sha256 = "e1a5547edd212c38b5e3230a284133f777b32746551f094aaa81cc4af375e332",
   },
 }
-release "24.05.8" { url = upstream "24-05-8-1",
+release "24.05.8" { url = tarball "24-05-8-1",
   sha256 = "06f4b837c3f7ec523a8924a5fee23d8305f20ca8ef3ad6128e128e87986821e4" }
-release "23.11.11" { url = upstream "23-11-11-1",
+release "23.11.11" { url = tarball "23-11-11-1",
   sha256 = "e9234e664ce30be206f73c0ff1a5f33e0ce32be35ece812eac930fcaa9da2c2f" }
-release "23.02.7" { url = upstream "23-02-7-1",
+release "23.02.7" { url = tarball "23-02-7-1",
   sha256 = "3f60ad5b5a492312d1febb9f9167caa3aee7f8438bb032590a993f5a65c5e4db" }
-release "22.05.11" { url = upstream "22-05-11-1",
+release "22.05.11" { url = tarball "22-05-11-1",
   sha256 = "8953c3302f8c20a4d8c1f5330eec6d85ae166591818647b14efbac75649cf050" }
-release "22.05.9" { url = upstream "22-05-9-1",
+release "22.05.9" { url = tarball "22-05-9-1",
   sha256 = "c9aaa2362b5bf7a4745c8bf90e8dd2ca50802f1241dd1f5220aec8448c09b514" }
-release "22.05.8" { url = upstream "22-05-8-1", date = "2023-01-26", built = true,
+release "22.05.8" { url = tarball "22-05-8-1", date = "2023-01-26", built = true,
   sha256 = "8c8f6a26a5d51e6c63773f2e02653eb724540ee8b360125c8d7732314ce737d6",
   fallback = {
     apt = "slurm-wlm", suite = "bookworm",
     sha256 = "8c8f6a26a5d51e6c63773f2e02653eb724540ee8b360125c8d7732314ce737d6",
   },
 }
-release "21.08.8" { url = upstream "21-08-8-2",
+release "21.08.8" { url = tarball "21-08-8-2",
   sha256 = "876d7dfa716990d7e579cfb9c6ffc123258e03a1450e993ade596d2ee90afcdd" }
-release "20.11.9" { url = upstream "20-11-9-1",
+release "20.11.9" { url = tarball "20-11-9-1",
   sha256 = "98d36f3487e95af610db305a3ee1c1a7d370a3e1efef9fabee8b0edb98a6604b" }

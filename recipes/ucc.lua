@@ -50,23 +50,28 @@ spack { features = "cuda" }
 
 smoke_test [[ ucc_info -v ]]
 
-local function upstream(version)
+local function tarball(version)
   return ("https://github.com/openucx/ucc/archive/refs/tags/v%s.tar.gz"):format(version)
 end
 
-release "1.8.0" { url = upstream "1.8.0",
+upstream {
+  git = "https://github.com/openucx/ucc.git", tag = "v{version}",
+  url = "https://github.com/openucx/ucc/archive/refs/tags/v{version}.tar.gz",
+}
+
+release "1.8.0" { url = tarball "1.8.0",
   sha256 = "1fc0b7c5d6e5592ae1efff13705ff5cee2e67eba67914c2c70039e6854310b67" }
-release "1.7.0" { url = upstream "1.7.0",
+release "1.7.0" { url = tarball "1.7.0",
   sha256 = "b40df0db75b8505844547574a3a7dad16c9033d7e1ca099ea8508bc57a62b454" }
-release "1.6.0" { url = upstream "1.6.0",
+release "1.6.0" { url = tarball "1.6.0",
   sha256 = "c77897cdaec2114234504fd9259d5143a6933a8ee51aad52fbc4ad1c9752114d" }
-release "1.5.1" { url = upstream "1.5.1",
+release "1.5.1" { url = tarball "1.5.1",
   sha256 = "7921424e4b6b756133497ab6fdfb8d038eea33f337d4c2dbce13f59e04d16e5b" }
-release "1.4.4" { url = upstream "1.4.4",
+release "1.4.4" { url = tarball "1.4.4",
   sha256 = "e098e427c7b72b5434ae1e0da2258ab3bc271142c136b0bf4cf40ef9948b70d0" }
-release "1.3.0" { url = upstream "1.3.0",
+release "1.3.0" { url = tarball "1.3.0",
   sha256 = "b56379abe5f1c125bfa83be305d78d81a64aa271b7b5fff0ac17b86725ff3acf" }
-release "1.2.0" { url = upstream "1.2.0",
+release "1.2.0" { url = tarball "1.2.0",
   sha256 = "c1552797600835c0cf401b82dc89c4d27d5717f4fb805d41daca8e19f65e509d" }
-release "1.1.0" { url = upstream "1.1.0",
+release "1.1.0" { url = tarball "1.1.0",
   sha256 = "74c8ba75037b5bd88cb703e8c8ae55639af3fecfd4428912a433c010c97b4df7" }

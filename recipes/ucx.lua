@@ -122,29 +122,34 @@ installed {
   rpm = "ucx",
 }
 
-local function upstream(version)
+local function tarball(version)
   return ("https://github.com/openucx/ucx/releases/download/v%s/ucx-%s.tar.gz"):format(version, version)
 end
 
-release "1.22.0" { url = upstream "1.22.0",
+upstream {
+  git = "https://github.com/openucx/ucx.git", tag = "v{version}",
+  url = "https://github.com/openucx/ucx/releases/download/v{version}/ucx-{version}.tar.gz",
+}
+
+release "1.22.0" { url = tarball "1.22.0",
   sha256 = "258941cddd14ca60d38c0d31b9b09ec1052c901086841011a498da8b55a3cb24" }
-release "1.20.1" { url = upstream "1.20.1",
+release "1.20.1" { url = tarball "1.20.1",
   sha256 = "545c419a7b5e04643cb8bff5a19b3b5071a8f8f0605f1e8efb36f8f3d7bfb9d3" }
-release "1.19.1" { url = upstream "1.19.1",
+release "1.19.1" { url = tarball "1.19.1",
   sha256 = "dea5d821fce05b6ffe175a74e6e148386dd85791409fc71242f3d1369100fd8a" }
-release "1.18.1" { url = upstream "1.18.1",
+release "1.18.1" { url = tarball "1.18.1",
   sha256 = "8018dd75f11b5e8d6e57dcdb5b798d2c1f000982c353efde1f3170025c6c3b4c" }
-release "1.18.0" { url = upstream "1.18.0",
+release "1.18.0" { url = tarball "1.18.0",
   sha256 = "fa75070f5fa7442731b4ef5fc9549391e147ed3d859afeb1dad2d4513b39dc33" }
-release "1.17.0" { url = upstream "1.17.0",
+release "1.17.0" { url = tarball "1.17.0",
   sha256 = "34658e282f99f89ce7a991c542e9727552734ac6ad408c52f22b4c2653b04276" }
-release "1.16.0" { url = upstream "1.16.0",
+release "1.16.0" { url = tarball "1.16.0",
   sha256 = "f73770d3b583c91aba5fb07557e655ead0786e057018bfe42f0ebe8716e9d28c" }
-release "1.15.0" { url = upstream "1.15.0",
+release "1.15.0" { url = tarball "1.15.0",
   sha256 = "4b202087076bc1c98f9249144f0c277a8ea88ad4ca6f404f94baa9cb3aebda6d" }
-release "1.14.1" { url = upstream "1.14.1",
+release "1.14.1" { url = tarball "1.14.1",
   sha256 = "baa0634cafb269a3112f626eb226bcd2ca8c9fcf0fec3b8e2a3553baad5f77aa" }
-release "1.13.1" { url = upstream "1.13.1", date = "2022-09-07", built = true,
+release "1.13.1" { url = tarball "1.13.1", date = "2022-09-07", built = true,
   sha256 = {
     "efc37829b68e131d2acc82a3fd4334bfd611156a756837ffeb650ab9a9dd3828",
     "2c4a2f96c700e3705e185c2846a710691b6e800e8aec11fd4b3e47bcc3990548", -- upstream uploaded the same files again
@@ -155,15 +160,15 @@ release "1.13.1" { url = upstream "1.13.1", date = "2022-09-07", built = true,
     prepare = "mv debian.upstream debian && ./autogen.sh", system = "autotools",
   },
 }
-release "1.12.1" { url = upstream "1.12.1",
+release "1.12.1" { url = tarball "1.12.1",
   sha256 = "40b447c8e7da94a253f2828001b2d76021eb4ad39647107d433d62d61e18ae8e" }
-release "1.11.2" { url = upstream "1.11.2",
+release "1.11.2" { url = tarball "1.11.2",
   sha256 = "deebf86a5344fc2bd9e55449f88c650c4514928592807c9bc6fe4190e516c6df" }
-release "1.10.1" { url = upstream "1.10.1",
+release "1.10.1" { url = tarball "1.10.1",
   sha256 = "ae9a108af6842ca135e7ec9b6131469adf9f1e50f899349fafcc69a215368bc9" }
-release "1.9.0" { url = upstream "1.9.0",
+release "1.9.0" { url = tarball "1.9.0",
   sha256 = "a7a2c8841dc0d5444088a4373dc9b9cc68dbffcd917c1eba92ca8ed8e5e635fb" }
-release "1.8.1" { url = upstream "1.8.1",
+release "1.8.1" { url = tarball "1.8.1",
   sha256 = "a48820cb8d0761b5ccf3e7ba03a7c8c1dde6276017657178829e07ffc35b556a" }
-release "1.8.0" { url = upstream "1.8.0",
+release "1.8.0" { url = tarball "1.8.0",
   sha256 = "e400f7aa5354971c8f5ac6b881dc2846143851df868088c37d432c076445628d" }

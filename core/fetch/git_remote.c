@@ -42,7 +42,8 @@ static const char *hand_over_login(struct arena *arena, const char *url, strings
     return url_without_user(arena, url);
 }
 
-static _Noreturn void become_git_fetch(const struct remote *remote, strings refspecs, int output)
+static _Noreturn void become_git(const struct remote *remote, const char *action, strings refspecs,
+                                 int output)
 {
     struct arena *arena = remote->fetcher->arena;
     // A new session lets us end git and its ssh together, and leaves them no terminal to prompt on.
@@ -64,8 +65,7 @@ static _Noreturn void become_git_fetch(const struct remote *remote, strings refs
                 "fetch.unpackLimit=1", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
                 GIT_IN_LITTLE_MEMORY);
     const char *url = hand_over_login(arena, remote->url, &command);
-    STRINGS_ADD(arena, &command, "fetch", "--progress", "--prune", "--no-tags", "--update-shallow",
-                "--no-recurse-submodules");
+    strings_add_all(arena, &command, text_split(arena, action, " "));
     // A local repository may belong to another user. Trusting it is safe, since upload-pack runs no
     // program that a repository configures.
     if (url_is_local(url))
@@ -79,8 +79,8 @@ static _Noreturn void become_git_fetch(const struct remote *remote, strings refs
 
 // Collects git's output until git ends. Git has no time-out for ssh:// or git://, so this fails
 // once the progress lines stop coming.
-static bool follow_fetch(const struct remote *remote, int from_git, struct buffer *output,
-                         struct error *error)
+static bool follow_git(const struct remote *remote, int from_git, struct buffer *output,
+                       struct error *error)
 {
     struct fetcher *fetcher = remote->fetcher;
     for (;;) {
@@ -116,7 +116,9 @@ static const char *advice_for(const char *complaint)
     return "";
 }
 
-static bool fetch_refspecs(const struct remote *remote, strings refspecs, struct error *error)
+// `action` is a git command with its options. `output` receives both of git's streams.
+static bool ask_remote(const struct remote *remote, const char *action, strings refspecs,
+                       struct buffer *output, struct error *error)
 {
     struct arena *arena = remote->fetcher->arena;
     if (!fetcher_may_contact(remote->fetcher, remote->url, error))
@@ -127,21 +129,28 @@ static bool fetch_refspecs(const struct remote *remote, strings refspecs, struct
     AUTO_FD int from_git = ends[0];
     pid_t child = fork();
     if (child == 0)
-        become_git_fetch(remote, refspecs, ends[1]);
+        become_git(remote, action, refspecs, ends[1]);
     close(ends[1]);
     if (child < 0)
         return error_errno(error, "cannot start git");
-    struct buffer output = {.arena = arena};
-    bool ended = follow_fetch(remote, from_git, &output, error);
+    bool ended = follow_git(remote, from_git, output, error);
     if (!ended)
         kill(-child, SIGTERM); // git then removes its lock files
     int status = -1;
     waitpid(child, &status, 0);
     if (!ended || status == 0)
         return ended;
-    const char *complaint = git_complaint(arena, buffer_text(&output));
+    const char *complaint = git_complaint(arena, buffer_text(output));
     return error_set(error, ERROR_FAILED, "git: %s%s",
                      url_hide_secrets(arena, complaint, remote->url), advice_for(complaint));
+}
+
+static bool fetch_refspecs(const struct remote *remote, strings refspecs, struct error *error)
+{
+    struct buffer output = {.arena = remote->fetcher->arena};
+    return ask_remote(remote,
+                      "fetch --progress --prune --no-tags --update-shallow --no-recurse-submodules",
+                      refspecs, &output, error);
 }
 
 static bool fetch_branches_and_tags(const struct remote *remote, bool with_head,
@@ -268,4 +277,24 @@ const char *git_resolve_ref(struct fetcher *fetcher, const char *subject, const 
     if (!commit)
         error_set(error, ERROR_INPUT, "it has no branch, tag or commit '%s'", ref);
     return commit;
+}
+
+bool git_list_tags(struct fetcher *fetcher, const char *subject, const char *url, strings *tags,
+                   struct error *error)
+{
+    static const char mark[] = "\trefs/tags/";
+    if (!fetcher_may_ask_upstream(fetcher, url, error) || !git_is_installed(error))
+        return false;
+    struct remote remote;
+    struct buffer output = {.arena = fetcher->arena};
+    AUTO_FD int lock = open_remote(&remote, fetcher, subject, url, error);
+    if (lock < 0 || !ask_remote(&remote, "ls-remote --tags --refs", (strings){0}, &output, error))
+        return false;
+    strings lines = text_split(fetcher->arena, buffer_text(&output), "\r\n");
+    FOR_EACH (line, lines) {
+        const char *ref = strstr(*line, mark);
+        if (ref)
+            PUSH(fetcher->arena, *tags, ref + strlen(mark));
+    }
+    return true;
 }

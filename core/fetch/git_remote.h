@@ -10,3 +10,6 @@ enum attempt git_fetch_commit(struct fetcher *fetcher, const char *subject, cons
 // The commit that a branch, a tag, "HEAD" or a short id names now. NULL on failure.
 const char *git_resolve_ref(struct fetcher *fetcher, const char *subject, const char *url,
                             const char *ref, struct error *error);
+// Adds the names of the repository's tags. No commit is fetched.
+bool git_list_tags(struct fetcher *fetcher, const char *subject, const char *url, strings *tags,
+                   struct error *error);

@@ -14,6 +14,13 @@ struct release {
     struct origin origin;
 };
 
+// A recipe's `upstream`: where new releases appear. model/version_pattern.h reads `tag` and `url`.
+struct upstream {
+    const char *git; // the repository that has the tags
+    const char *tag;
+    const char *url; // of a release's archive; NULL if a release is its tag's commit
+};
+
 // A recipe's `source`: more code or a single file, which is put into the release's source.
 struct second_source {
     const char *name;
@@ -245,6 +252,7 @@ struct recipe {
     const char *name, *file;
     const char *summary, *description, *license, *homepage;
     VECTOR(struct release) releases; // newest first; none for a package that is always an external
+    struct upstream upstream;        // zeroed if the recipe does not say
     VECTOR(struct second_source) second_sources;
     VECTOR(struct feature) features;
     rule_list depends, conflicts;

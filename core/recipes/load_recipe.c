@@ -4,6 +4,7 @@
 #include "recipes/catalog_state.h"
 #include "recipes/read.h"
 #include "util/path.h"
+#include "util/tree.h"
 
 static const struct folder *folder_of_recipe(const struct catalog *catalog, const char *name)
 {
@@ -113,6 +114,27 @@ static bool add_file_layers(struct catalog *catalog, const struct folder *folder
            add_layers(catalog, amendments.list, recipe->name, error);
 }
 
+// Adds a layer for each releases/NAME/*.lua, which `bump` writes. The first folder's files come
+// last, so its releases win.
+static bool add_release_layers(struct catalog *catalog, const char *package, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    lua_State *lua = catalog->interpreter.lua;
+    const char *below = path_join(arena, "releases", package);
+    for (size_t i = catalog->folders.count; i-- > 0;) {
+        const struct folder *folder = &catalog->folders.items[i];
+        strings names = folder_names(arena, path_join(arena, folder->path, below));
+        FOR_EACH (name, names) {
+            if (**name == '.' || !text_ends(*name, ".lua"))
+                continue;
+            if (!catalog_run_file(catalog, "recipe", folder, path_join(arena, below, *name), error))
+                return false;
+            lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+        }
+    }
+    return true;
+}
+
 // Every layer runs before the first is read, since an amendment may remove earlier declarations.
 static bool load_recipe(struct catalog *catalog, const struct folder *folder, const char *file,
                         struct recipe *recipe, struct error *error)
@@ -121,6 +143,7 @@ static bool load_recipe(struct catalog *catalog, const struct folder *folder, co
     lua_newtable(lua);
     int layers = lua_gettop(lua);
     bool good = add_file_layers(catalog, folder, file, recipe, error) &&
+                add_release_layers(catalog, recipe->name, error) &&
                 add_layers(catalog, catalog->amendments, recipe->name, error);
     for (int layer = 0; good && lua_rawgeti(lua, layers, layer + 1) == LUA_TTABLE; layer++) {
         recipe->layer = layer;

@@ -18,6 +18,7 @@ bool read_system_file(struct declaration *declaration, struct recipe *recipe);
 bool read_file_rule(struct declaration *declaration, struct recipe *recipe);
 // Checks the `owner`, `group` and `mode` fields that a declaration gives.
 bool declared_ownership(const struct declaration *declaration);
+bool read_upstream(struct declaration *declaration, struct recipe *recipe);
 bool read_second_source(struct declaration *declaration, struct recipe *recipe);
 bool read_package_setting(struct declaration *declaration, struct request *request);
 bool read_compiler(struct declaration *declaration, struct request *request);

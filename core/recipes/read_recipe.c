@@ -282,6 +282,7 @@ bool read_recipe_word(struct declaration *declaration, void *context)
         bool (*read)(struct declaration *, struct recipe *);
     } readers[] = {
         {"release", read_release},
+        {"upstream", read_upstream},
         {"source", read_second_source},
         {"file", read_file_rule},
         {"depends", read_depends},

@@ -1,5 +1,6 @@
 #include "fetch/url.h"
 #include "model/version.h"
+#include "model/version_pattern.h"
 #include "recipes/read.h"
 #include "util/path.h"
 
@@ -119,6 +120,30 @@ bool read_release(struct declaration *declaration, struct recipe *recipe)
     else
         PUSH(declaration->arena, recipe->releases, release);
     return true;
+}
+
+static bool check_pattern(const struct declaration *declaration, const char *field,
+                          const char *pattern)
+{
+    return !pattern || version_pattern_is_valid(pattern) ||
+           REFUSE(declaration,
+                  "%s must have {version}, or {major} and further parts; the only other "
+                  "placeholders are {minor} and {patch}",
+                  field);
+}
+
+bool read_upstream(struct declaration *declaration, struct recipe *recipe)
+{
+    struct upstream upstream = {field_text(declaration, "git"), field_text(declaration, "tag"),
+                                field_text(declaration, "url")};
+    if (!upstream.git != !upstream.tag || (!upstream.git && !upstream.url))
+        return REFUSE(declaration, "upstream needs git and tag, or url, or all three, as in "
+                                   "{ git = \"https://...\", tag = \"v{version}\" }");
+    if (upstream.url && !url_has_scheme(upstream.url))
+        return REFUSE(declaration, "url must start with https://, http:// or file://");
+    recipe->upstream = upstream;
+    return check_pattern(declaration, "tag", upstream.tag) &&
+           check_pattern(declaration, "url", upstream.url);
 }
 
 static bool is_archive_name(const char *name)
