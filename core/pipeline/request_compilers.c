@@ -49,6 +49,15 @@ void request_compilers_learn(const struct project *project, bool gcc_from_lock,
                              struct request *request)
 {
     learn(project, !gcc_from_lock, &request->root_compiler);
-    FOR_EACH (compiler, request->compilers)
-        learn(project, true, compiler);
+    FOR_EACH (compiler, request->compilers) {
+        // Recipes test only the C compiler. Starting a large compiler takes longer than resolving,
+        // so a command that only resolves leaves the other two programs alone.
+        struct compiler probed = *compiler;
+        if (gcc_from_lock)
+            probed.cxx = probed.fc = NULL;
+        learn(project, true, &probed);
+        probed.cxx = compiler->cxx;
+        probed.fc = compiler->fc;
+        *compiler = probed;
+    }
 }

@@ -4,6 +4,7 @@
 #include "pipeline/project.h"
 
 // Probes each compiler. A compiler that cannot be probed keeps the version that the variant gives,
-// or else gets the lock's. With `gcc_from_lock`, the build root's gcc is not probed.
+// or else gets the lock's. With `gcc_from_lock`, the build root's gcc is not probed, nor is any
+// `cxx` or `fc`.
 void request_compilers_learn(const struct project *project, bool gcc_from_lock,
                              struct request *request);
