@@ -60,12 +60,19 @@ bool reasons_is_rebuilt(struct arena *arena, const struct record_entry *from,
     return has_other_bytes || !text_equal(build_key(arena, from), build_key(arena, to));
 }
 
+static bool has_reason(change_reasons reasons, const char *word)
+{
+    FOR_EACH (reason, reasons)
+        if (text_equal(reason->word, word))
+            return true;
+    return false;
+}
+
 static void add_reason(struct arena *arena, change_reasons *reasons, const char *word,
                        strings names)
 {
-    FOR_EACH (reason, *reasons)
-        if (text_equal(reason->word, word))
-            return;
+    if (has_reason(*reasons, word))
+        return;
     const char *more = "";
     if (names.count > MOST_NAMES_SHOWN) {
         more = text_format(arena, " and %zu more", names.count - MOST_NAMES_SHOWN);
@@ -115,10 +122,29 @@ static strings differing_parts(struct arena *arena, const char *input, json_t *o
     return differing_keys(arena, before, after);
 }
 
+// A release's date reaches the build as a variable.
+static bool is_only_the_date(strings parts)
+{
+    return parts.count == 1 && text_equal(parts.items[0], "SOURCE_DATE_EPOCH");
+}
+
+// Each patch has a step that applies it. A change of patches is not also a change of steps.
+static void forget_patch_steps(json_t *inputs)
+{
+    json_t *steps = json_object_get(inputs, "steps");
+    for (size_t i = json_array_size(steps); i-- > 0;)
+        if (text_equal(json_text(json_array_get(steps, i), "phase"), "patch"))
+            json_array_remove(steps, i);
+}
+
 static void compare_inputs(struct arena *arena, const char *from, const char *to,
                            const struct input_word *words, bool rebuilt, change_reasons *reasons)
 {
     json_auto_t *old = parse(from), *new = parse(to);
+    if (!json_equal(json_object_get(old, "patches"), json_object_get(new, "patches"))) {
+        forget_patch_steps(old);
+        forget_patch_steps(new);
+    }
     strings inputs = old && new ? differing_keys(arena, old, new) : (strings){0};
     FOR_EACH (input, inputs) {
         const struct input_word *known = words;
@@ -129,7 +155,10 @@ static void compare_inputs(struct arena *arena, const char *from, const char *to
             continue;
         strings parts = differing_parts(arena, *input, json_object_get(old, *input),
                                         json_object_get(new, *input));
-        add_reason(arena, reasons, word, parts);
+        if (!is_only_the_date(parts))
+            add_reason(arena, reasons, word, parts);
+        else if (!has_reason(*reasons, "source"))
+            add_reason(arena, reasons, "date", (strings){0});
     }
 }
 

@@ -367,7 +367,10 @@ void lock_record_second_sources(struct lock *lock, const struct node *node,
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name)
 {
     const json_t *entry = json_object_get(table(lock, "releases"), rpm_name);
+    changelog_entries changelog = {0};
+    changelog_read(lock->arena, json_object_get(entry, "changelog"), &changelog);
     return (struct locked_release){
+        .changelog = changelog,
         .version = text_copy(lock->arena, json_text(entry, "version")),
         .key = text_copy(lock->arena, json_text(entry, "key")),
         .number = (int)json_integer_value(json_object_get(entry, "release")),
@@ -390,6 +393,8 @@ void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_
     if (release.published_subpackages.count)
         json_object_set_new(entry, "published_subpackages",
                             json_strings(release.published_subpackages));
+    if (release.changelog.count)
+        json_object_set_new(entry, "changelog", changelog_json(release.changelog));
 }
 
 struct locked_root lock_root(const struct lock *lock, const char *sandbox)

@@ -1,5 +1,6 @@
 #include "lock/lock_file.h"
 
+#include "model/changelog.h"
 #include "model/version.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -15,7 +16,7 @@
 
 enum { LARGEST_LOCK = 16 << 20, LARGEST_RELEASE = 1000000000 };
 
-enum shape { OBJECT, LIST, TEXT, BOOLEAN, VERSION, DIGEST, COMMIT, NUMBER };
+enum shape { OBJECT, LIST, TEXT, BOOLEAN, VERSION, DIGEST, COMMIT, NUMBER, DATE };
 
 static const char *const shape_names[] = {
     [OBJECT] = "an object, in { }",
@@ -26,6 +27,7 @@ static const char *const shape_names[] = {
     [DIGEST] = "a SHA-256 or a commit, in quotes",
     [COMMIT] = "a commit's 40 digits, in quotes",
     [NUMBER] = "a whole number from 1, with no quotes",
+    [DATE] = "a day from 1990 to 2099 in quotes, as in \"2027-03-02\"",
 };
 
 // What a lock may hold. A list of fields ends with a zeroed field, and the key "*" matches any key.
@@ -47,12 +49,16 @@ static const struct field package[] = {{"version", VERSION, false, NULL},
                                        {"external", VERSION, false, NULL},
                                        {0}};
 static const struct field packages[] = {{"*", OBJECT, false, package}, {0}};
+static const struct field changelog_entry[] = {
+    {"date", DATE, true, NULL}, {"version", TEXT, true, NULL}, {"notes", LIST, true, texts}, {0}};
+static const struct field changelog[] = {{"*", OBJECT, false, changelog_entry}, {0}};
 static const struct field release[] = {{"version", VERSION, true, NULL},
                                        {"release", NUMBER, true, NULL},
                                        {"key", TEXT, true, NULL},
                                        {"digest", TEXT, false, NULL},
                                        {"subpackages", LIST, false, texts},
                                        {"published_subpackages", LIST, false, texts},
+                                       {"changelog", LIST, false, changelog},
                                        {0}};
 static const struct field releases[] = {{"*", OBJECT, false, release}, {0}};
 static const struct field build_root[] = {{"description", DIGEST, true, NULL},
@@ -120,6 +126,8 @@ static bool take_shape(struct arena *arena, json_t *value, enum shape shape)
         return json_integer_value(value) >= 1 && json_integer_value(value) <= LARGEST_RELEASE;
     case TEXT:
         return text;
+    case DATE:
+        return changelog_parse_date(text, &(struct tm){0});
     case VERSION:
         return text && json_string_set(value, version_parse(arena, text)) == 0;
     default:

@@ -1,6 +1,6 @@
 #include "matrix/chart.h"
 
-#include "matrix/markup.h"
+#include "util/markup.h"
 
 enum { BOX_WIDTH = 190, BOX_HEIGHT = 40, COLUMN = 240, LINE = 52 };
 enum { LABEL_WIDTH = 300, BARS_WIDTH = 640, NOTE_WIDTH = 220, BAR_LINE = 22, TICKS = 4 };

@@ -1,6 +1,6 @@
 #include "matrix/chart.h"
-#include "matrix/markup.h"
 #include "matrix/report_formats.h"
+#include "util/markup.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

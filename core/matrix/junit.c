@@ -1,5 +1,5 @@
-#include "matrix/markup.h"
 #include "matrix/report_formats.h"
+#include "util/markup.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "matrix/markup.h"
 #include "matrix/report_formats.h"
+#include "util/markup.h"
 
 // The block is indented, not fenced, because a fence inside a log would end a fenced block.
 static void add_block(struct buffer *page, const char *text)

@@ -3,6 +3,7 @@
 #include "repository/gate/gate.h"
 #include "repository/index.h"
 #include "repository/switch.h"
+#include "repository/updateinfo.h"
 #include "util/json.h"
 
 #include <string.h>
@@ -92,6 +93,7 @@ static bool keeps_its_index(const struct operation *operation)
     const char *before = strings_join(arena, record_files(arena, repository->record), "\n");
     const char *after = strings_join(arena, record_files(arena, &publication->record), "\n");
     return text_equal(before, after) && !publication->added.count && !publication->dropped.count &&
+           !updateinfo_differs(repository->record, &publication->record) &&
            index_is_intact(arena, repository->folder, repository->record);
 }
 

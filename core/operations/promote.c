@@ -6,6 +6,7 @@
 #include "operations/promote_signed_index.h"
 #include "pipeline/published_repository.h"
 #include "repository/gate/together.h"
+#include "repository/updateinfo.h"
 #include "util/file.h"
 #include "util/path.h"
 
@@ -153,7 +154,9 @@ static bool work_out(struct promotion *promotion, struct error *error)
     struct operation *to = &promotion->to;
     struct publication *publication = &to->publication;
     const struct record *present = to->repository.record;
-    bool is_done = present->signer && has_the_packages_of(present, promotion->from.record);
+    promote_copy_advisories(promotion);
+    bool is_done = present->signer && has_the_packages_of(present, promotion->from.record) &&
+                   !updateinfo_differs(present, &publication->record);
     if (!to->options->key && !is_done)
         signed_index_begin(promotion);
     describe(promotion);
@@ -163,15 +166,6 @@ static bool work_out(struct promotion *promotion, struct error *error)
            (!publication->index_lender || signed_index_bring_releases(promotion, error)) &&
            operation_settle(to, names_of(to->repository.arena, promotion->chosen), error) &&
            check_signature(promotion, error) && operation_keep_signed(to, error);
-}
-
-static entry_list current_releases(struct arena *arena, const struct record *record)
-{
-    entry_list current = {0};
-    FOR_EACH (entry, record->packages)
-        if (entry->current)
-            PUSH(arena, current, entry);
-    return current;
 }
 
 static bool make_gate_request(struct promotion *promotion, struct gate_request *request,
@@ -190,8 +184,9 @@ static bool make_gate_request(struct promotion *promotion, struct gate_request *
     if (!publication_load_details(&promotion->to.publication, error) ||
         (is_in_out_folder && !published_add_neighbours(to, request, error)))
         return false;
-    entry_list before = current_releases(arena, request->before);
-    promotion->changes = changes_between(arena, before, current_releases(arena, request->after));
+    entry_list before = record_current_releases(arena, request->before);
+    promotion->changes =
+        changes_between(arena, before, record_current_releases(arena, request->after));
     if (!promotion->to.options->only.count)
         return true;
     strings others = names_of(arena, promotion->state);

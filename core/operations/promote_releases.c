@@ -198,19 +198,26 @@ static bool retire_others(struct promotion *promotion, struct error *error)
 }
 
 // FROM is nearer to the recipes, so its knowledge is the newer.
-static void copy_advisories(const struct promotion *promotion)
+void promote_copy_advisories(struct promotion *promotion)
 {
-    FOR_EACH (entry, promotion->to.publication.record.packages) {
-        const struct record_entry *release =
-            entry->files.count ? promote_counterpart(promotion->from.record, entry) : NULL;
-        if (release && (release->files.count || release->open_advisories.count))
+    const struct record *from = promotion->from.record;
+    struct record *record = &promotion->to.publication.record;
+    bool knows_advisories = from->format >= 3;
+    FOR_EACH (entry, record->packages) {
+        const struct record_entry *release = promote_counterpart(from, entry);
+        if (release && knows_advisories)
+            entry->spared_from = release->spared_from;
+        if (release && entry->files.count &&
+            (release->files.count || release->open_advisories.count))
             entry->open_advisories = release->open_advisories;
     }
+    FOR_EACH (release, from->packages)
+        if (release->current && knows_advisories)
+            record_set_advisories(promotion->from.arena, record, release->name, from->advisories);
 }
 
 bool promote_releases(struct promotion *promotion, struct error *error)
 {
-    copy_advisories(promotion);
     FOR_EACH (release, promotion->chosen)
         if (!make_current(promotion, *release, error))
             return false;

@@ -2,6 +2,7 @@
 // Packaging takes its decisions from these structs alone, and the package's key is their hash.
 #pragma once
 
+#include "model/changelog.h"
 #include "model/plan.h"
 #include "network/network.h"
 #include "package/relation.h"
@@ -100,10 +101,11 @@ struct source_package {
     const char *inputs; // the fields above as canonical JSON, without the host's paths
     const char *key;    // 8 digits of the hash of `inputs`
 
-    // The release is no part of the key. Publishing sets the last two fields.
+    // The release is no part of the key. Publishing sets the last three fields.
     int release_min;
     int number;                    // the N of its release
     strings published_subpackages; // RPM names of earlier releases; those now absent are obsoleted
+    changelog_entries changelog;   // empty for a release that hpcbuild 0.1.0 or 0.2.0 numbered
 };
 typedef VECTOR(struct source_package *) source_package_list;
 

@@ -101,8 +101,13 @@ static const struct stack_plan *finish_plan(struct stack_plan *planned,
         .cache = project->runtime->cache,
         .ccache = planned->options.ccache,
     };
-    struct planner planner = {project->arena,        project->catalog, &project->runtime->key_parts,
-                              build_host->installed, sources,          dry_run};
+    struct planner planner = {project->arena,
+                              project->catalog,
+                              &project->runtime->key_parts,
+                              build_host->installed,
+                              sources,
+                              dry_run,
+                              !dry_run || planned->options.packaging};
     return planner_run(&planner, build_host->nodes, &planned->plan, error) ? planned : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "build/package_tasks.h"
 #include "cache/cache.h"
+#include "diff/release_notes.h"
 #include "fetch/url.h"
 #include "pipeline/published_base.h"
 #include "pipeline/recipe_folders.h"
@@ -15,11 +16,13 @@
 #include "repository/release_number.h"
 #include "repository/sbom.h"
 #include "repository/switch.h"
+#include "repository/updateinfo.h"
 #include "rpm/rpmbuild.h"
 #include "util/file.h"
 #include "util/path.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static const char *store_entry_of(const struct publish_stage *publishing,
@@ -56,12 +59,25 @@ static strings changing_names(const struct publish_stage *publishing)
     return names;
 }
 
-static void choose_number(const struct publish_stage *publishing, struct source_package *package,
-                          bool fresh)
+static long long time_for_changelog(const struct publish_stage *publishing)
+{
+    const char *fixed = getenv("SOURCE_DATE_EPOCH");
+    long long seconds = fixed ? strtoll(fixed, NULL, 10) : 0;
+    return seconds > 0 ? seconds : publishing->started_ms / 1000;
+}
+
+// A new number comes with a new entry in the changelog.
+static bool choose_number(struct publish_stage *publishing, struct source_package *package,
+                          bool fresh, struct error *error)
 {
     const struct project *project = publishing->project;
-    release_number_choose(project->arena, publishing->repository.record,
-                          lock_release(project->lock, package->name), fresh, package);
+    struct repository *repository = &publishing->repository;
+    struct locked_release locked = lock_release(project->lock, package->name);
+    if (!release_number_choose(project->arena, repository->record, locked, fresh, package))
+        return true;
+    const struct request *variant = &project->variant;
+    return release_notes_write(repository, locked, variant, &project->target,
+                               time_for_changelog(publishing), package, error);
 }
 
 static bool check_drops(const struct publish_stage *publishing, struct error *error)
@@ -111,7 +127,7 @@ static bool check_foreign_signature(struct publish_stage *publishing, struct err
 }
 
 // Reads the repository, and chooses the packages and their numbers.
-static bool decide(struct publish_stage *publishing, struct error *error)
+static bool choose_packages(struct publish_stage *publishing, struct error *error)
 {
     described_plans plans = publishing->described;
     struct repository *repository = &publishing->repository;
@@ -125,10 +141,16 @@ static bool decide(struct publish_stage *publishing, struct error *error)
         return error_set(error, ERROR_INPUT,
                          "there is nothing to package: all that was asked for is external");
     FOR_EACH (package, publishing->selected)
-        choose_number(publishing, *package, false);
-    return check_drops(publishing, error) && check_signer(publishing, error) &&
-           overtaking_check(repository, changing_names(publishing), publishing->publications_seen,
-                            publishing->started_ms, error);
+        if (!choose_number(publishing, *package, false, error))
+            return false;
+    return check_drops(publishing, error);
+}
+
+static bool decide(struct publish_stage *publishing, struct error *error)
+{
+    return choose_packages(publishing, error) && check_signer(publishing, error) &&
+           overtaking_check(&publishing->repository, changing_names(publishing),
+                            publishing->publications_seen, publishing->started_ms, error);
 }
 
 // A package that has moved to the base under its own name is no longer this repository's.
@@ -199,20 +221,27 @@ static bool make_gate_request(struct publish_stage *publishing, struct publicati
            published_add_neighbours(repository, request, error);
 }
 
-static bool foresee(struct publish_stage *publishing, strings moving, struct error *error)
+// The publication as far as it is known before the builds.
+static bool foresee_publication(struct publish_stage *publishing, struct publication *publication,
+                                struct error *error)
 {
     const struct project *project = publishing->project;
-    struct publication publication = publication_begin(&publishing->repository);
+    *publication = publication_begin(&publishing->repository);
     FOR_EACH (package, publishing->selected)
         if (!is_unchanged(publishing, *package))
             publication_add(
-                &publication,
+                publication,
                 new_release_foresee(project->arena, *package, &project->variant, &project->target),
                 NULL);
+    return settle(publishing, publication, error);
+}
+
+static bool foresee_gate(struct publish_stage *publishing, struct publication *publication,
+                         strings moving, struct error *error)
+{
     struct gated_change change;
-    return settle(publishing, &publication, error) &&
-           make_gate_request(publishing, &publication, &change, error) &&
-           gate_foresee_together(project->arena, &change, moving, error);
+    return make_gate_request(publishing, publication, &change, error) &&
+           gate_foresee_together(publishing->project->arena, &change, moving, error);
 }
 
 bool publish_stage_check_base(struct publish_stage *publishing, struct publish_stage *base,
@@ -274,22 +303,27 @@ static bool check_writable(const struct repository *repository, struct error *er
     return access(existing, W_OK) == 0 || error_errno(error, "cannot write to %s", existing);
 }
 
-static bool prepare(struct publish_stage *publishing, stack_plans plans, strings moving,
-                    struct error *error)
+static bool find_key(struct publish_stage *publishing, struct error *error)
+{
+    const struct project *project = publishing->project;
+    const struct publish_options *options = publishing->options;
+    if (!options->sign)
+        return true;
+    const struct signing_request request = {
+        .name = options->sign,
+        .shown = text_format(project->arena, "--sign %s", options->sign),
+        .passphrase_file = options->passphrase_file,
+        .dist = project->target.dist};
+    publishing->key = signing_find_key(project->arena, &request, error);
+    return publishing->key;
+}
+
+// Finds the earlier copies of the repository, and lists each plan's source packages.
+static bool describe(struct publish_stage *publishing, stack_plans plans, struct error *error)
 {
     const struct project *project = publishing->project;
     const struct publish_options *options = publishing->options;
     struct repository *repository = &publishing->repository;
-    if (options->sign) {
-        const struct signing_request request = {
-            .name = options->sign,
-            .shown = text_format(project->arena, "--sign %s", options->sign),
-            .passphrase_file = options->passphrase_file,
-            .dist = project->target.dist};
-        publishing->key = signing_find_key(project->arena, &request, error);
-        if (!publishing->key)
-            return false;
-    }
     if (options->previous &&
         !published_find_previous(project, options, &repository->previous_place, error))
         return false;
@@ -302,20 +336,32 @@ static bool prepare(struct publish_stage *publishing, stack_plans plans, strings
             return false;
         PUSH(project->arena, publishing->described, plan);
     }
-    if (!decide(publishing, error) || !check_writable(repository, error))
+    return true;
+}
+
+static bool prepare(struct publish_stage *publishing, stack_plans plans, strings moving,
+                    struct error *error)
+{
+    const struct project *project = publishing->project;
+    const struct repository *repository = &publishing->repository;
+    const char *base = project->variant.builds_on;
+    struct publication publication;
+    if (!find_key(publishing, error) || !describe(publishing, plans, error) ||
+        !decide(publishing, error) || !check_writable(repository, error))
         return false;
     if (base && !strings_have(moving, base) && !publish_stage_check_base(publishing, NULL, error))
         return false;
     publishing->publications_seen = repository->record->publications.count;
     return !changing_names(publishing).count ||
            (lock_check_variant(project->lock, error) && lock_check_writable(project->lock, error) &&
-            check_foreign_signature(publishing, error) && foresee(publishing, moving, error));
+            check_foreign_signature(publishing, error) &&
+            foresee_publication(publishing, &publication, error) &&
+            foresee_gate(publishing, &publication, moving, error));
 }
 
-struct publish_stage *publish_stage_prepare(const struct publish_options *options,
-                                            stack_plans plans, strings moving, struct error *error)
+static struct publish_stage *start(const struct project *project,
+                                   const struct publish_options *options)
 {
-    const struct project *project = plans.items[0]->project;
     struct publish_stage *publishing = NEW(project->arena, struct publish_stage);
     double running = clock_seconds() - project->runtime->started;
     *publishing =
@@ -324,9 +370,46 @@ struct publish_stage *publish_stage_prepare(const struct publish_options *option
                                .repository = published_repository(project, options),
                                .started_ms = record_now_ms() - (long long)(running * 1000),
                                .publications_seen = SIZE_MAX};
+    return publishing;
+}
+
+struct publish_stage *publish_stage_prepare(const struct publish_options *options,
+                                            stack_plans plans, strings moving, struct error *error)
+{
+    struct publish_stage *publishing = start(plans.items[0]->project, options);
     bool prepared = prepare(publishing, plans, moving, error);
     repository_close(&publishing->repository);
     return prepared ? publishing : NULL;
+}
+
+static const char *foreseen_refusal(struct publish_stage *publishing,
+                                    struct publication *publication)
+{
+    const struct project *project = publishing->project;
+    AUTO_ERROR struct error refusal = {0};
+    bool passes =
+        (!project->variant.builds_on || publish_stage_check_base(publishing, NULL, &refusal)) &&
+        (!changing_names(publishing).count ||
+         foresee_gate(publishing, publication, (strings){0}, &refusal));
+    return passes ? NULL : text_copy(project->arena, refusal.text);
+}
+
+bool publish_stage_foresee(const struct publish_options *options, const struct stack_plan *planned,
+                           struct foreseen_publication *foreseen, struct error *error)
+{
+    struct arena *arena = planned->project->arena;
+    struct publish_stage *publishing = start(planned->project, options);
+    struct publication publication;
+    bool decided = describe(publishing, (stack_plans){.items = &planned, .count = 1}, error) &&
+                   choose_packages(publishing, error) &&
+                   foresee_publication(publishing, &publication, error);
+    if (decided)
+        *foreseen = (struct foreseen_publication){
+            .before = record_current_releases(arena, publishing->repository.record),
+            .after = record_current_releases(arena, &publication.record),
+            .refusal = foreseen_refusal(publishing, &publication)};
+    repository_close(&publishing->repository);
+    return decided;
 }
 
 source_package_list publish_stage_packages(const struct publish_stage *publishing,
@@ -403,7 +486,8 @@ static bool add_packages(struct publish_stage *publishing, struct publication *p
                              "%s was rebuilt with other bytes than it was published with, so its "
                              "release rises",
                              (*package)->name));
-            choose_number(publishing, *package, true);
+            if (!choose_number(publishing, *package, true, error))
+                return false;
         }
         waiting = rebuilt;
     }
@@ -480,6 +564,9 @@ static bool note_later_advisories(const struct publish_stage *publishing,
             if (!(*node)->external && !(*node)->identity.build_only && !(*node)->in_base &&
                 !later_advisories_note(publication, *node, &publishing->project->variant, error))
                 return false;
+    if (!publication->added.count && !publication->dropped.count &&
+        updateinfo_differs(publishing->repository.record, &publication->record))
+        publication->action = "renewed updateinfo.xml";
     return true;
 }
 

@@ -33,6 +33,16 @@ struct publish_stage {
 // NULL on failure.
 struct publish_stage *publish_stage_prepare(const struct publish_options *options,
                                             stack_plans plans, strings moving, struct error *error);
+
+// A repository's current releases, as they are and as a plan would leave them.
+struct foreseen_publication {
+    entry_list before, after; // the releases that differ have their details
+    const char *refusal;      // why publish_stage_prepare would refuse the change; or NULL
+};
+// Decides as publish_stage_prepare does, but needs no signing key and no write access.
+bool publish_stage_foresee(const struct publish_options *options, const struct stack_plan *planned,
+                           struct foreseen_publication *foreseen, struct error *error);
+
 // The source packages whose RPMs this plan must make, with their release numbers.
 source_package_list publish_stage_packages(const struct publish_stage *publishing,
                                            const struct stack_plan *planned);

@@ -87,7 +87,7 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
                 text_format(arena, "SOURCE_DATE_EPOCH=%lld", node->release->source_date));
     const char *inputs = build_key_inputs(scratch, plan, planner->installed, closure, build);
     build->key = hash_text(arena, inputs);
-    build->inputs = planner->dry_run ? NULL : text_copy(arena, inputs);
+    build->inputs = planner->keeps_inputs ? text_copy(arena, inputs) : NULL;
     build->entry = store_path(arena, plan->home, STORE_BUILDS, node->recipe->name, build->key);
     build->tree = path_join(arena, build->entry, "tree");
     build->log = planner_log(arena, plan->home, request, node, build->key);

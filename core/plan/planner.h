@@ -17,8 +17,8 @@ struct planner {
     struct key_parts *key_parts;
     const struct system_packages *installed;
     const struct chosen_source *sources; // by node index
-    bool dry_run; // the plan will not be built, so externals need not be on this host,
-                  // and the builds keep no `inputs`
+    bool dry_run;      // the plan will not be built, so externals need not be on this host
+    bool keeps_inputs; // each build keeps the JSON that its key is the hash of
 };
 
 // Fills in plan->builds for `nodes`. That list must include every dependency, before its

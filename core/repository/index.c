@@ -1,5 +1,6 @@
 #include "repository/index.h"
 
+#include "repository/updateinfo.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/path.h"
@@ -24,11 +25,13 @@ bool index_write(struct arena *arena, const char *folder, const char *tmp,
         !process_run(arena, &process, &result, error))
         return false;
     // createrepo_c leaves out an RPM that it cannot read, and still exits 0.
-    return (result.status == 0 && !strstr(result.errors, "Cannot read package")) ||
-           error_set(error, ERROR_FAILED,
-                     "createrepo_c cannot index %s: %s\nIf that disk is full, free some space; if "
-                     "an RPM is damaged, delete it. Then run the command again",
-                     folder, text_trim(arena, result.errors));
+    if (result.status != 0 || strstr(result.errors, "Cannot read package"))
+        return error_set(
+            error, ERROR_FAILED,
+            "createrepo_c cannot index %s: %s\nIf that disk is full, free some space; if "
+            "an RPM is damaged, delete it. Then run the command again",
+            folder, text_trim(arena, result.errors));
+    return updateinfo_add_to_index(arena, record, path_join(arena, tmp, "repodata"), error);
 }
 
 bool index_is_intact(struct arena *arena, const char *folder, const struct record *record)

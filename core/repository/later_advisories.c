@@ -42,12 +42,63 @@ static struct node as_published(struct arena *arena, const struct node *node,
     return published;
 }
 
-static bool has_version_in_an_advisory(const struct node *node, const struct record_entry *entry)
+advisory_list later_advisories_of(struct arena *arena, const struct node *node,
+                                  const struct request *variant, const struct record_entry *entry)
 {
-    FOR_EACH (advisory, node->recipe->advisories)
-        if (range_contains(advisory->when.range, entry->version))
-            return true;
-    return false;
+    struct node published = as_published(arena, node, entry);
+    advisory_list advisories = advisories_find(arena, &published, variant);
+    FOR_EACH (found, advisories)
+        if (was_fixed(entry, found->advisory->name))
+            found->state = ADVISORY_FIXED;
+    return advisories;
+}
+
+// A name that is declared several times has the versions of all, and the words of the last.
+static package_advisories declared_advisories(struct arena *arena, const struct node *node)
+{
+    package_advisories declared = {0};
+    FOR_EACH (advisory, node->recipe->advisories) {
+        if (!spec_fits_target(&advisory->when, node->target))
+            continue;
+        size_t at = 0;
+        while (at < declared.count && !text_equal(declared.items[at].name, advisory->name))
+            at++;
+        if (at == declared.count)
+            PUSH(arena, declared, {.name = advisory->name, .package = node->rpm_name});
+        struct package_advisory *merged = &declared.items[at];
+        merged->severity = severity_name(advisory->severity);
+        merged->about = advisory->about;
+        merged->see = advisory->see;
+        merged->versions = range_union(arena, merged->versions, advisory->when.range);
+    }
+    return declared;
+}
+
+static strings names_for_version(struct arena *arena, package_advisories declared,
+                                 const char *version)
+{
+    strings names = {0};
+    FOR_EACH (advisory, declared)
+        if (range_contains(advisory->versions, version))
+            PUSH(arena, names, advisory->name);
+    return names;
+}
+
+// `names` are the advisories that have the release's version.
+static void judge(struct arena *arena, struct record_entry *entry, strings names,
+                  advisory_list advisories)
+{
+    strings affecting = {0};
+    entry->open_advisories = entry->spared_from = (strings){0};
+    FOR_EACH (found, advisories) {
+        if (found->state != ADVISORY_FIXED)
+            PUSH(arena, affecting, found->advisory->name);
+        if (advisory_bars_publishing(found))
+            PUSH(arena, entry->open_advisories, found->advisory->name);
+    }
+    FOR_EACH (name, names)
+        if (!strings_have(affecting, *name))
+            PUSH(arena, entry->spared_from, *name);
 }
 
 bool later_advisories_note(struct publication *publication, const struct node *node,
@@ -55,20 +106,18 @@ bool later_advisories_note(struct publication *publication, const struct node *n
 {
     struct repository *repository = publication->repository;
     struct arena *arena = repository->arena;
-    for (size_t i = 0; i < repository->record->packages.count; i++) {
-        struct record_entry *entry = &publication->record.packages.items[i];
-        if (!entry->files.count || !text_equal(entry->name, node->rpm_name))
+    package_advisories declared = declared_advisories(arena, node);
+    record_set_advisories(arena, &publication->record, node->rpm_name, declared);
+    FOR_EACH (entry, publication->record.packages) {
+        // A deleted release keeps its last judgement, since its patches are no longer known.
+        bool is_known = entry->files.count || entry->details->loaded;
+        if (!is_known || !text_equal(entry->name, node->rpm_name))
             continue;
-        entry->open_advisories = (strings){0};
-        if (!has_version_in_an_advisory(node, entry))
-            continue;
-        if (!repository_load_details(repository, entry, error))
+        strings names = names_for_version(arena, declared, entry->version);
+        if (names.count && !repository_load_details(repository, entry, error))
             return false;
-        struct node published = as_published(arena, node, entry);
-        advisory_list advisories = advisories_find(arena, &published, variant);
-        FOR_EACH (found, advisories)
-            if (advisory_bars_publishing(found) && !was_fixed(entry, found->advisory->name))
-                PUSH(arena, entry->open_advisories, found->advisory->name);
+        judge(arena, entry, names,
+              names.count ? later_advisories_of(arena, node, variant, entry) : (advisory_list){0});
     }
     return true;
 }

@@ -80,6 +80,7 @@ static struct record_entry describe(struct arena *arena, const struct source_pac
                                  .date = package->date,
                                  .site_named = node && node->setting->name,
                                  .published_subpackages = package->published_subpackages,
+                                 .changelog = package->changelog,
                                  .details = details};
 }
 

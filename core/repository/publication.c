@@ -1,6 +1,7 @@
 #include "repository/publication.h"
 
 #include "repository/relation_queries.h"
+#include "repository/updateinfo.h"
 #include "rpm/rpm_body.h"
 #include "util/path.h"
 
@@ -335,7 +336,7 @@ bool publication_is_new(const struct publication *publication)
         if (old->files.count != now->files.count || old->withdrawn != now->withdrawn)
             return true;
     }
-    return false;
+    return updateinfo_differs(before, after);
 }
 
 bool publication_load_details(struct publication *publication, struct error *error)

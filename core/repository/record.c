@@ -22,6 +22,36 @@ struct record_entry *record_current(const struct record *record, const char *nam
     return NULL;
 }
 
+entry_list record_current_releases(struct arena *arena, const struct record *record)
+{
+    entry_list current = {0};
+    FOR_EACH (entry, record->packages)
+        if (entry->current)
+            PUSH(arena, current, entry);
+    return current;
+}
+
+static int by_name_and_package(const void *left, const void *right)
+{
+    const struct package_advisory *one = left, *other = right;
+    int order = strcmp(one->name, other->name);
+    return order ? order : strcmp(one->package, other->package);
+}
+
+void record_set_advisories(struct arena *arena, struct record *record, const char *package,
+                           package_advisories advisories)
+{
+    package_advisories all = {0};
+    FOR_EACH (advisory, record->advisories)
+        if (!text_equal(advisory->package, package))
+            PUSH(arena, all, *advisory);
+    FOR_EACH (advisory, advisories)
+        if (text_equal(advisory->package, package))
+            PUSH(arena, all, *advisory);
+    SORT(all, by_name_and_package);
+    record->advisories = all;
+}
+
 entry_list record_state_at(struct arena *arena, const struct record *record, size_t number)
 {
     AUTO_ARENA struct arena *scratch = arena_new();

@@ -1,6 +1,7 @@
 // hpcbuild.json: every publication of a repository, and every release that it ever had.
 #pragma once
 
+#include "model/changelog.h"
 #include "repository/details.h"
 
 #define RECORD_NAME "hpcbuild.json"
@@ -27,8 +28,10 @@ struct record_entry {
     VECTOR(struct record_rpm) rpms; // all that it was published with
     strings files;                  // the names of those that the repository still has
     strings published_subpackages;  // as in struct source_package
-    strings open_advisories;        // the serious ones that became known after it was published
-    const char *details_digest;     // of its file in details/; NULL if there is no such file
+    changelog_entries changelog;    // likewise; forgotten once the files are deleted
+    strings open_advisories;        // the serious ones, also those that became known later
+    strings spared_from; // the advisories of its version that its patches or features rule out
+    const char *details_digest; // of its file in details/; NULL if there is no such file
     // Never NULL, and empty until repository_load_details. Copies of an entry share it.
     struct release_details *details;
 };
@@ -49,6 +52,15 @@ struct record_folder {
     bool link;
 };
 
+// An advisory that a package's recipe declares today. It affects each release that has one of
+// `versions`, unless the release is `spared_from` it.
+struct package_advisory {
+    const char *name, *package, *severity;
+    const char *about, *see; // may be NULL
+    version_range versions;
+};
+typedef VECTOR(struct package_advisory) package_advisories;
+
 struct record {
     int format;                           // 0 if there is no record
     const char *variant, *target;         // NULL in format 1
@@ -56,6 +68,7 @@ struct record {
     VECTOR(struct record_entry) packages; // oldest first
     VECTOR(struct record_publication) publications;
     VECTOR(struct record_folder) folders;
+    package_advisories advisories; // sorted by name, and then by package
     long long revision;
     const char *index_digest; // of the repomd.xml that goes with this record
     const char *signer;       // the key's fingerprint; NULL if the repository is not signed
@@ -69,9 +82,15 @@ struct record {
 bool record_read(struct arena *arena, const char *path, const char *shown, struct record *record,
                  struct error *error);
 bool record_write(const struct record *record, const char *path, struct error *error);
+// Whether two records with the same releases know the same about advisories.
+bool record_has_same_advisories(const struct record *one, const struct record *other);
+// Replaces the package's advisories with those that `advisories` has for it.
+void record_set_advisories(struct arena *arena, struct record *record, const char *package,
+                           package_advisories advisories);
 long long record_now_ms(void); // the clock of record_publication
 
 struct record_entry *record_current(const struct record *record, const char *name); // or NULL
+entry_list record_current_releases(struct arena *arena, const struct record *record);
 // The releases that were current after the publication with this number. 0 gives none.
 entry_list record_state_at(struct arena *arena, const struct record *record, size_t number);
 // The releases whose details the gate needs: the current ones, and for each RPM name that is no

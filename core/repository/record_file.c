@@ -56,6 +56,9 @@ static bool read_entry(struct arena *arena, const json_t *object, struct record 
     entry.details_digest = text_copy(arena, json_text(object, "details_sha256"));
     entry.published_subpackages = json_texts_at(arena, object, "published_subpackages");
     entry.open_advisories = json_texts_at(arena, object, "open_advisories");
+    entry.spared_from = json_texts_at(arena, object, "spared_from");
+    if (!changelog_read(arena, json_object_get(object, "changelog"), &entry.changelog))
+        return false;
     const char *file;
     json_t *rpm;
     json_object_foreach (json_object_get(object, "rpms"), file, rpm) {
@@ -112,6 +115,25 @@ static void read_folders(struct arena *arena, json_t *by_package, bool link, str
     }
 }
 
+static bool read_advisory(struct arena *arena, const json_t *object, struct record *record)
+{
+    struct package_advisory advisory = {
+        .name = text_copy(arena, json_text(object, "name")),
+        .package = text_copy(arena, json_text(object, "package")),
+        .severity = text_copy(arena, json_text(object, "severity")),
+        .about = text_copy(arena, json_text(object, "about")),
+        .see = text_copy(arena, json_text(object, "see")),
+    };
+    size_t index;
+    json_t *interval;
+    json_array_foreach (json_object_get(object, "versions"), index, interval)
+        PUSH(arena, advisory.versions,
+             {text_copy(arena, json_text(interval, "from")),
+              text_copy(arena, json_text(interval, "below"))});
+    PUSH(arena, record->advisories, advisory);
+    return advisory.name && advisory.package && advisory.severity;
+}
+
 // Format 2 is format 3 with fewer fields.
 static bool read_current_format(struct arena *arena, const json_t *top, struct record *record)
 {
@@ -130,6 +152,9 @@ static bool read_current_format(struct arena *arena, const json_t *top, struct r
               .added = json_texts_at(arena, object, "added"),
               .dropped = json_texts_at(arena, object, "dropped"),
               .action = text_copy(arena, json_text(object, "action"))});
+    json_array_foreach (json_object_get(top, "advisories"), index, object)
+        if (!read_advisory(arena, object, record))
+            return false;
     read_folders(arena, json_object_get(top, "folders"), false, record);
     read_folders(arena, json_object_get(top, "folder_links"), true, record);
     return record->variant && record->target && record->publications.count &&
@@ -221,12 +246,12 @@ static const char *find_unknown_field(struct arena *arena, json_t *top)
     strings of_record = text_split(arena,
                                    "format variant target revision repomd_sha256 repodata signer "
                                    "packages publications folders folder_links rpm_folder "
-                                   "superseded_folders base",
+                                   "superseded_folders base advisories",
                                    " ");
     strings of_entry = text_split(arena,
                                   "name version key release rpm_release epoch date revision rpms "
                                   "details_sha256 site_named withdrawn published_subpackages "
-                                  "open_advisories",
+                                  "open_advisories spared_from changelog",
                                   " ");
     strings of_publication = text_split(arena, "number time_ms recipes added dropped action", " ");
     const char *unknown = find_unknown(top, of_record);
@@ -305,7 +330,44 @@ static json_t *entry_json(const struct record_entry *entry)
     set_flag(object, "withdrawn", entry->withdrawn);
     set_list(object, "published_subpackages", entry->published_subpackages);
     set_list(object, "open_advisories", entry->open_advisories);
+    set_list(object, "spared_from", entry->spared_from);
+    if (entry->changelog.count && (entry->current || entry->files.count))
+        json_object_set_new(object, "changelog", changelog_json(entry->changelog));
     return object;
+}
+
+static json_t *advisories_json(const struct record *record)
+{
+    json_t *array = json_array();
+    FOR_EACH (advisory, record->advisories) {
+        json_t *versions = json_array();
+        FOR_EACH (interval, advisory->versions)
+            json_array_append_new(
+                versions, json_pack("{ss? ss?}", "from", interval->from, "below", interval->below));
+        json_t *object =
+            json_pack("{ss ss ss so}", "name", advisory->name, "package", advisory->package,
+                      "severity", advisory->severity, "versions", versions);
+        json_set_text(object, "about", advisory->about);
+        json_set_text(object, "see", advisory->see);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *all_about_advisories(const struct record *record)
+{
+    json_t *all = json_pack("[o]", advisories_json(record));
+    FOR_EACH (entry, record->packages) {
+        json_array_append_new(all, json_strings(entry->open_advisories));
+        json_array_append_new(all, json_strings(entry->spared_from));
+    }
+    return all;
+}
+
+bool record_has_same_advisories(const struct record *one, const struct record *other)
+{
+    json_auto_t *left = all_about_advisories(one), *right = all_about_advisories(other);
+    return json_equal(left, right);
 }
 
 static json_t *publication_json(const struct record_publication *publication, size_t number)
@@ -348,6 +410,8 @@ bool record_write(const struct record *record, const char *path, struct error *e
     json_object_set_new(top, "repodata", json_strings(record->metadata));
     json_object_set_new(top, "folders", folders_json(record, false));
     json_object_set_new(top, "folder_links", folders_json(record, true));
+    if (record->advisories.count)
+        json_object_set_new(top, "advisories", advisories_json(record));
     json_set_text(top, "base", record->base);
     json_set_text(top, "signer", record->signer);
     json_set_text(top, "rpm_folder", record->rpm_folder);

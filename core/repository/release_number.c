@@ -33,7 +33,7 @@ static strings subpackages_in_record(struct arena *arena, const struct record *r
     return subpackages;
 }
 
-void release_number_choose(struct arena *arena, const struct record *record,
+bool release_number_choose(struct arena *arena, const struct record *record,
                            struct locked_release locked, bool fresh, struct source_package *package)
 {
     int in_record = highest_number(record, package);
@@ -47,7 +47,8 @@ void release_number_choose(struct arena *arena, const struct record *record,
     package->number = highest;
     if (may_keep && release_in_record(record, package)) {
         package->published_subpackages = current->published_subpackages;
-        return;
+        package->changelog = current->changelog;
+        return false;
     }
 
     strings known = {0}, published = subpackages_in_record(arena, record, package->name);
@@ -61,7 +62,8 @@ void release_number_choose(struct arena *arena, const struct record *record,
     if (may_keep && in_lock > in_record && lock_knows_all && text_equal(locked.key, package->key) &&
         text_equal(locked.version, package->version)) {
         package->published_subpackages = locked.published_subpackages;
-        return;
+        package->changelog = locked.changelog;
+        return false;
     }
 
     package->number = highest < package->release_min ? package->release_min : highest + 1;
@@ -70,6 +72,7 @@ void release_number_choose(struct arena *arena, const struct record *record,
             strings_add_once(arena, &published, *name);
     strings_sort(&published);
     package->published_subpackages = published;
+    return true;
 }
 
 struct record_entry *release_in_record(const struct record *record,
@@ -91,7 +94,8 @@ struct locked_release release_for_lock(struct arena *arena, const struct record_
                                      .key = entry->key,
                                      .number = entry->number,
                                      .digest = text_slice(arena, digest, LOCKED_DIGEST_LENGTH),
-                                     .published_subpackages = entry->published_subpackages};
+                                     .published_subpackages = entry->published_subpackages,
+                                     .changelog = entry->changelog};
     strings names = entry_rpm_names(arena, entry);
     FOR_EACH (name, names)
         if (!text_equal(*name, entry->name))

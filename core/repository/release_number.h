@@ -5,9 +5,10 @@
 #include "package/source_package.h"
 #include "repository/record.h"
 
-// Sets the package's `number` and `published_subpackages`. An unchanged package keeps the number
-// that it has, unless `fresh` asks for one that was never used.
-void release_number_choose(struct arena *arena, const struct record *record,
+// Sets the package's `number` and `published_subpackages`. An unchanged package keeps its number
+// and its `changelog`, unless `fresh` asks for a number that was never used. Returns whether the
+// number is new, so that the changelog needs an entry.
+bool release_number_choose(struct arena *arena, const struct record *record,
                            struct locked_release locked, bool fresh,
                            struct source_package *package);
 // The current release, if that is the numbered package itself. Else NULL.

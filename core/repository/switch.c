@@ -389,10 +389,6 @@ bool switch_note_advisories(const struct publication *publication, struct error 
     const struct repository *repository = publication->repository;
     struct arena *arena = repository->arena;
     const struct record *before = repository->record, *after = &publication->record;
-    bool differs = false;
-    for (size_t i = 0; i < before->packages.count; i++)
-        differs |= !text_equal(strings_join(arena, before->packages.items[i].open_advisories, " "),
-                               strings_join(arena, after->packages.items[i].open_advisories, " "));
-    return !differs || before->format < 2 ||
+    return record_has_same_advisories(before, after) || before->format < 2 ||
            record_write(after, path_join(arena, repository->folder, RECORD_NAME), error);
 }

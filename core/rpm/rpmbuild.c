@@ -19,8 +19,12 @@ const char *rpmbuild_entry(struct arena *arena, const struct plan *plan,
                            const struct source_package *source_package)
 {
     const char *name = text_format(arena, "%s-%s", source_package->name, source_package->version);
-    // The published subpackages are not in the key, but they decide the Obsoletes.
+    // The published subpackages and the changelog are not in the key, but they are in the RPMs.
     const char *published = strings_join(arena, source_package->published_subpackages, " ");
+    if (source_package->changelog.count) {
+        json_auto_t *changelog = changelog_json(source_package->changelog);
+        published = TEXT_CONCAT(arena, published, json_canonical(arena, changelog));
+    }
     if (*published)
         name = text_format(arena, "%s-%.8s", name, hash_text(arena, published));
     const char *release =

@@ -139,6 +139,28 @@ static void add_scripts(struct buffer *spec, const struct subpackage *subpackage
     }
 }
 
+// rpm miscounts the braces after "\%", so a space comes between the two.
+static const char *changelog_line(struct arena *arena, const char *text)
+{
+    return one_line(arena, text_replace(arena, text, "\\%", "\\ %"), " ");
+}
+
+static void add_changelog(struct buffer *spec, changelog_entries changelog)
+{
+    if (changelog.count)
+        buffer_add(spec, "\n%%changelog\n");
+    FOR_EACH (entry, changelog) {
+        struct tm day;
+        char date[32];
+        changelog_parse_date(entry->date, &day);
+        strftime(date, sizeof date, "%a %b %d %Y", &day);
+        buffer_add(spec, "* %s hpcbuild - %s\n", date, changelog_line(spec->arena, entry->version));
+        FOR_EACH (note, entry->notes)
+            buffer_add(spec, "- %s\n", changelog_line(spec->arena, *note));
+        buffer_add(spec, "\n");
+    }
+}
+
 const char *spec_file_text(const struct package *package, struct spec_building building,
                            struct error *error)
 {
@@ -154,5 +176,6 @@ const char *spec_file_text(const struct package *package, struct spec_building b
     FOR_EACH (subpackage, package->subpackages)
         if (!files_section_add(&spec, package, *subpackage, error))
             return NULL;
+    add_changelog(&spec, package->source->changelog);
     return buffer_text(&spec);
 }

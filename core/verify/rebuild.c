@@ -28,6 +28,7 @@ static bool find_published(struct rebuild *rebuild, source_package_list all, str
             text_equal(entry->version, source_package->version)) {
             source_package->number = entry->number;
             source_package->published_subpackages = entry->published_subpackages;
+            source_package->changelog = entry->changelog;
         }
         if (source_package->number)
             PUSH(rebuild->project->arena, rebuild->packages, source_package);

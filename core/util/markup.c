@@ -1,4 +1,4 @@
-#include "matrix/markup.h"
+#include "util/markup.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -7,6 +7,9 @@ const char *markup_escape(struct arena *arena, const char *text)
 {
     json_auto_t *utf8 = json_string(text); // NULL if a compiler's message is in another encoding
     struct buffer out = {.arena = arena};
+    // XML forbids U+FFFE and U+FFFF, like most control characters.
+    text = text_replace(arena, text, "\xEF\xBF\xBE", "?");
+    text = text_replace(arena, text, "\xEF\xBF\xBF", "?");
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (strchr("<>&\"", *at))
             buffer_add(&out, "&#%d;", *at);

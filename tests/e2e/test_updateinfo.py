@@ -1,0 +1,69 @@
+"""updateinfo.xml tells dnf which release fixes each advisory."""
+import gzip
+import shutil
+from xml.etree import ElementTree
+
+from operations_case import OperationsCase, indexed_files, record_of
+
+FAULT = 'advisory "CVE-2027-1" { when = "%s", severity = "moderate", about = "a <b> & \\1 é" }\n'
+PATCH = "--- /dev/null\n+++ b/news\n@@ -0,0 +1 @@\n+mended\n"
+
+
+def fixes(repository):
+    """Maps each advisory to VERSION-N of the release that the index names for it."""
+    places = [place for place in indexed_files(repository) if "updateinfo" in place]
+    updates = [update for place in places
+               for update in ElementTree.fromstring(gzip.decompress((repository / place).read_bytes()))]
+    assert len(places) == bool(updates), places
+    return {update.findtext("id"): "%s-%s" % (package.get("version"), package.get("release").split(".h")[0])
+            for update in updates for package in update.iter("package")}
+
+
+class Updateinfo(OperationsCase):
+    def pending(self):
+        return self.node_dnf("updateinfo", "list", "--security", "-q").out
+
+    def test_an_advisory_that_comes_after_its_fix_reaches_signed_production_and_outlives_a_prune(self):
+        self.make_key("Site")
+        self.ship("1.0")
+        self.promote("--key", "Site")
+        self.node_dnf("install", "app-site")
+        self.ship("1.1")
+        self.promote("--key", "Site")
+        self.assertEqual(fixes(self.production), {})
+
+        rpms = sorted(self.repository.rglob("*.rpm"))
+        self.assertTrue(self.ship("1.1", words=FAULT % "<1.1").json["changed"])
+        self.assertEqual(sorted(self.repository.rglob("*.rpm")), rpms)
+        self.assertFalse(self.publish("app").json["changed"])
+        self.assertHas(self.operate("history", self.repository), "renewed updateinfo.xml")
+        self.promote()
+        self.assertHas(self.pending(), "CVE-2027-1", "Moderate/Sec.", "app-site-1.1-1")
+        self.assertHas(self.node_dnf("updateinfo", "info", "--cve", "CVE-2027-1"), "a <b> & ? é")
+
+        self.ship("1.2", "--keep", 1, words=FAULT % "<1.1")
+        self.promote("--key", "Site")
+        self.assertEqual((fixes(self.repository), fixes(self.production)),
+                         ({"CVE-2027-1": "1.2-1"}, {"CVE-2027-1": "1.1-1"}))
+        self.operate("prune", self.production, "--keep", 1)
+        self.assert_whole(self.production)
+        self.node_dnf("upgrade", "--cve", "CVE-2027-1")
+        self.assertEqual((self.releases()["app-site"], self.pending()), ("1.2-1", ""))
+        self.assertEqual([entry["version"] for entry in record_of(self.production)["packages"]
+                          if entry["name"] == "app-site" and "changelog" in entry], ["1.2"])
+
+    def test_a_patch_that_is_dropped_and_comes_back_moves_the_fix(self):
+        # Newer versions of createrepo_c have this option on by default.
+        self.write(self.top / "bin/createrepo_c",
+                   '#!/bin/sh\ncase "$*" in *--update*) set -- --keep-all-metadata "$@";;'
+                   ' esac\nexec %s "$@"\n' % shutil.which("createrepo_c"))
+        self.env["PATH"] = "%s:%s" % (self.top / "bin", self.env["PATH"])
+        self.write("recipes/fix.patch", PATCH)
+        open_words = FAULT % "1.0" + 'feature "gpu" {}\nadvisory "GPU-1" { when = "1.0 +gpu", severity = "low" }\n'
+        patched = open_words + 'patch "fix.patch" { fixes = "CVE-2027-1" }\n'
+        for version, words, expected in [("1.0", open_words, None), ("1.0", patched, "1.0-2"),
+                                         ("1.0", open_words, None), ("1.0", patched, "1.0-4"),
+                                         ("1.1", patched, "1.0-4"), ("1.1", "", None)]:
+            self.ship(version, words=words)
+            self.assertEqual(fixes(self.repository), {"CVE-2027-1": expected} if expected else {})
+            self.assert_whole(self.repository)
