@@ -111,6 +111,15 @@ class PrintedCommand(KeptTreeCase):
         self.hpcbuild("shell", "app", "--variant", "core", "--save-patch", "mend")
         self.build("--variant", "site")
 
+    def test_a_slot_with_a_compiler_of_its_own(self):
+        self.app()
+        self.site("app:1 %other", words='compiler "other" { cc = "gcc", cxx = "g++" }')
+        self.fail_once()
+        self.assertEqual(self.failure["package"], "app:1%other")
+        self.assertEqual(self.in_tree("ls *.o; echo $PREFIX"), "one.o\n/opt/hpcbuild/site/app1-other\n")
+        self.pasted("--retry --save-patch mend -- " + MEND)
+        self.build("--variant", "site")
+
     def test_an_install_in_the_shell_shows_at_the_prefix(self):
         self.app()
         self.fail_once()
