@@ -153,6 +153,7 @@ static void records_steps(void **state)
                         .recipe = load_app(fixture),
                         .version = "2.1.0",
                         .layout = {.prefix = "/opt/app", .lib = "/opt/app/lib"},
+                        .compiler = &(struct compiler){0},
                         .target = &target};
     step_list steps = {0};
     PUSH(fixture->arena, node.features, {"cuda", false});
@@ -188,6 +189,7 @@ static void steps_follow_each_change_of_a_node(void **state)
                         .recipe = load_app(fixture),
                         .version = "1",
                         .layout = {.prefix = "/a", .lib = "/a/lib"},
+                        .compiler = &(struct compiler){0},
                         .target = &target};
     PUSH(fixture->arena, node.features, {"cuda", false});
     PUSH(fixture->arena, node.features, {"mt", false});
