@@ -128,6 +128,29 @@ provides "perl-xs" {
   libraries = "libperl.so*",
 }
 
+-- A site's own spec files often ask for these, and `new` turns their BuildRequires into these names.
+provides "bison" { debian = "bison", el = "bison", suse = "bison" }
+provides "gnupg" { debian = "gnupg", el = "gnupg2", suse = "gpg2" }
+provides "procps" { debian = "procps", el = "procps-ng", suse = "procps" }
+provides "python-devel" {
+  debian = { "python3-dev", "python3-setuptools" }, el = { "python3-devel", "python3-setuptools" },
+  suse = { "python3-devel", "python3-setuptools" }, libraries = "libpython3*.so*",
+}
+provides "openssl" {
+  debian = "libssl-dev", el = "openssl-devel", suse = "libopenssl-devel",
+  libraries = { "libssl.so.*", "libcrypto.so.*" }, headers = "openssl/evp.h",
+}
+provides "bzip2" {
+  debian = "libbz2-dev", el = "bzip2-devel", suse = "libbz2-devel", libraries = "libbz2.so.*", headers = "bzlib.h",
+}
+provides "ipmiconsole" {
+  debian = "libipmiconsole-dev", el = "freeipmi-devel", suse = "freeipmi-devel",
+  libraries = "libipmiconsole.so.*", headers = "ipmiconsole.h",
+}
+provides "net-snmp" {
+  debian = "libsnmp-dev", el = "net-snmp-devel", suse = "net-snmp-devel", libraries = "libnetsnmp*.so.*",
+}
+
 -- No recipe asks for these libraries, but vendors' libraries need them. They are listed so that `doctor`
 -- can name a missing package.
 provides "ibnetdisc" {

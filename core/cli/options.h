@@ -44,7 +44,7 @@ struct shell_options {
 struct options {
     strings words; // what is not an option; a range or feature is joined to the word before it
     strings paths; // the same as they were typed, for a command that takes folders
-    bool help, json, quiet, print_missing, dry_run, downloads;
+    bool help, json, quiet, print_missing, dry_run, downloads, no_spec;
     const char *format, *name, *older_than, *max_size, *failed_logs, *archive, *sign_into,
         *promote_to;
     strings providers, repositories;

@@ -104,8 +104,8 @@ bool archive_info_read(struct arena *arena, const char *url, const char *file, c
         return error_set(error, ERROR_INPUT, "cannot unpack %s: %s", url_shown(arena, url),
                          error->text);
     strings files = folder_names(arena, top);
-    *info = (struct archive_info){.date = newest_date(arena, entries),
-                                  .build_system = find_build_system(files)};
+    *info = (struct archive_info){
+        .date = newest_date(arena, entries), .top = top, .build_system = find_build_system(files)};
     const char *stem = without_suffixes(arena, url_file_name(arena, url));
     read_title(arena, stem, info);
     if (!text_equal(top, scratch))

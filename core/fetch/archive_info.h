@@ -15,6 +15,7 @@ enum build_system {
 struct archive_info {
     const char *name, *version; // NULL where neither the URL nor the archive tells
     const char *date;           // of its newest file, as YYYY-MM-DD; NULL if it keeps no times
+    const char *top;            // the unpacked files, in the scratch folder
     strings license_files;      // at the archive's top
     enum build_system build_system;
 };

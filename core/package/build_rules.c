@@ -151,6 +151,15 @@ static bool is_scriptlet_amended(const struct node *node, const struct system_fi
     return false;
 }
 
+static bool add_scriptlet(struct arena *arena, const struct node *node,
+                          struct system_file scriptlet, struct build_rules *rules,
+                          struct error *error)
+{
+    scriptlet.script = placeholders_expand(arena, node, scriptlet.script, scriptlet.origin, error);
+    PUSH(arena, rules->system_files, scriptlet);
+    return scriptlet.script;
+}
+
 static bool add_system_files(struct arena *arena, const struct node *node,
                              struct build_rules *rules, struct error *error)
 {
@@ -174,9 +183,13 @@ static bool add_system_files(struct arena *arena, const struct node *node,
             FOR_EACH (name, file->names)
                 add_or_replace(arena, *file, *name, rules);
             break;
+        case SYSTEM_FILE_SCRIPTLET:
+            if (!is_scriptlet_amended(node, file) &&
+                !add_scriptlet(arena, node, *file, rules, error))
+                return false;
+            break;
         default:
-            if (file->kind != SYSTEM_FILE_SCRIPTLET || !is_scriptlet_amended(node, file))
-                PUSH(arena, rules->system_files, *file);
+            PUSH(arena, rules->system_files, *file);
         }
     }
     return true;

@@ -11,17 +11,25 @@ static void print_result(struct invocation *call, const struct new_recipe *recip
     const struct archive_info *archive = &recipe->archive;
     const char *build = new_recipe_build_system(recipe);
     if (call->options.json) {
-        json_t *report =
-            json_pack("{ss ss ss ss}", "name", archive->name, "version", archive->version, "sha256",
-                      recipe->source.sha256, "build", build);
+        json_t *report = json_pack("{ss ss}", "name", archive->name, "version", archive->version);
+        json_set_text(report, "sha256", recipe->source.sha256);
+        json_set_text(report, "build", build);
+        json_set_text(report, "spec", recipe->spec);
+        if (recipe->spec)
+            json_object_set_new(report, "not_carried_over", json_strings(recipe->notes));
         json_set_text(report, "recipe", recipe->path);
         invocation_print_json(call, report);
         return;
     }
-    printf("wrote %s: %s %s, built with %s\n", recipe->path, archive->name, archive->version,
-           build);
-    printf("next: fill in its summary, license and needs, then run: hpcbuild build %s",
-           archive->name);
+    printf("wrote %s: %s %s, ", recipe->path, archive->name, archive->version);
+    if (recipe->spec)
+        printf("from %s\nnext: read its list of what is not carried over (%zu), then run: "
+               "hpcbuild rpm %s",
+               recipe->spec, recipe->notes.count, archive->name);
+    else
+        printf("built with %s\nnext: fill in its summary, license and needs, then run: "
+               "hpcbuild build %s",
+               build, archive->name);
     if (call->options.project.recipes.count)
         printf(" --recipes %s",
                text_shell_word(call->arena, call->options.project.recipes.items[0]));
@@ -31,7 +39,8 @@ static void print_result(struct invocation *call, const struct new_recipe *recip
 static bool check_usage(const struct options *options, const char *folder, struct error *error)
 {
     if (options->words.count != 1)
-        return error_set(error, ERROR_INPUT, "new takes one archive: hpcbuild new URL");
+        return error_set(error, ERROR_INPUT,
+                         "new takes one archive or spec file: hpcbuild new URL");
     if (options->name && !name_is_valid(options->name))
         return error_set(error, ERROR_INPUT,
                          "--name %s: a name has letters, digits, '_' and '-', with a letter first",
@@ -46,9 +55,17 @@ static bool run(struct invocation *call, struct error *error)
     strings folders = options->project.recipes;
     const char *folder = folders.count ? folders.items[0] : "recipes";
     struct new_recipe recipe;
-    if (!check_usage(options, folder, error) ||
-        !new_recipe_write(&call->runtime, &options->project, options->words.items[0], options->name,
-                          folder, &recipe, error))
+    if (!check_usage(options, folder, error))
+        return false;
+    struct new_options wanted = {
+        .given = options->words.items[0],
+        .name = options->name,
+        .folder = folder,
+        .with = options->request.with,
+        .without = options->request.without,
+        .no_spec = options->no_spec,
+    };
+    if (!new_recipe_write(&call->runtime, &options->project, &wanted, &recipe, error))
         return false;
     print_result(call, &recipe);
     return true;
@@ -56,10 +73,13 @@ static bool run(struct invocation *call, struct error *error)
 
 const struct command command_new = {
     .name = "new",
-    .arguments = "URL",
-    .summary = "write a recipe for an autotools, CMake, Meson or make tarball",
-    .details = "URL may be a local file. The recipe goes into ./recipes, or the first --recipes\n"
-               "folder, and never replaces one that is there.",
+    .arguments = "URL|SPEC",
+    .summary = "write a recipe for a tarball, or from an RPM spec file",
+    .details =
+        "URL is a tarball that builds with autotools, CMake, Meson or make, or that holds a\n"
+        "spec file. URL may be a local file. SPEC is NAME.spec, or its template NAME.spec.in.\n"
+        "The recipe goes into ./recipes, or the first --recipes folder, and never replaces\n"
+        "one that is there.",
     .option_groups = OPTIONS_CATALOG | OPTIONS_NEW | OPTIONS_JSON,
     .works = true,
     .run = run,
