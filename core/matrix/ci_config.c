@@ -7,6 +7,10 @@
 
 #define SOURCES "sources"
 #define REPORTS_IN_CHECKOUT "dist/matrix"
+#define CACHE_GUARD ": \"${HPCBUILD_CACHE:?set it to a folder or URL that all runners share}\""
+#define KEY_GUARD                                                                                  \
+    "if gpg --batch --list-secret-keys -- %s >/dev/null 2>&1; then echo 'This runner has the "     \
+    "signing key, so it must take only the jobs for " CI_RELEASE_RUNNER ".' >&2; exit 1; fi"
 
 // A node's id may hold ':', '%', '/' or '@', and CI servers allow none of them in a job's id.
 static const char *build_job_id(struct arena *arena, const struct matrix_build *build)
@@ -100,15 +104,14 @@ static struct ci_job repository_job(struct arena *arena, const struct matrix_rep
     return job;
 }
 
-// On other branches, this job stands in for one that signs or publishes in place. It makes an
-// unsigned repository in its checkout, and keeps only the reports.
+// On other branches, this job stands in for one that publishes in place. It makes a
+// repository in its checkout, and keeps only the reports.
 static void add_trial(struct ci_config *config, struct ci_job job, const char *repository,
                       size_t number, strings cells)
 {
     struct arena *arena = config->arena;
     strings more = {0};
-    // This job does not sign, so it cannot start from a signed --previous.
-    if (config->previous && !config->sign)
+    if (config->previous)
         STRINGS_ADD(arena, &more, "--previous", config->previous);
     strings_add_all(arena, &more, cells);
     job.id = text_format(arena, "try-%zu", number);
@@ -119,6 +122,44 @@ static void add_trial(struct ci_config *config, struct ci_job job, const char *r
     PUSH(arena, config->jobs, job);
 }
 
+// On other branches, this job tells what publishing would change in the repository. A cell that
+// stands apart is published for no node, and gets no such job.
+static void add_diff(struct ci_config *config, const struct matrix_report *report,
+                     struct ci_job publisher, const char *repository, size_t number)
+{
+    struct arena *arena = config->arena;
+    struct ci_job job = {.id = text_format(arena, "diff-%zu", number),
+                         .title = text_format(arena, "changes in %s", repository),
+                         .tags = publisher.tags,
+                         .arch = publisher.arch,
+                         .branches = CI_OTHER_BRANCHES,
+                         .summary = text_format(arena, "diff-%zu.md", number)};
+    strings lines = {0}, pinned = {0};
+    FOR_EACH (each, report->rows) {
+        const struct row *row = *each;
+        if (!text_equal(job_repository(row), repository) || !text_equal(row->out, config->out))
+            continue;
+        if (!text_equal(row->cell->values[AXIS_SANDBOX], "host"))
+            add_cell(arena, row->cell, &pinned);
+        const char *heading = text_shell_word(arena, row->cell->name);
+        const char *diff =
+            command_line(arena, "hpcbuild diff --format markdown", row->request, config->comparing);
+        PUSH(arena, lines, text_format(arena, "printf '\\n## %%s\\n\\n' %s && %s", heading, diff));
+    }
+    if (!lines.count)
+        return;
+    job.command = text_format(arena, "{ %s; } >%s && cat %s", strings_join(arena, lines, " && "),
+                              job.summary, job.summary);
+    // A build's key has the packages of its pinned root, so the root must be on this runner.
+    if (pinned.count) {
+        const char *fetch = command_line(arena, "hpcbuild matrix fetch", config->fetching, pinned);
+        job.command = text_format(arena, "%s && %s", fetch, job.command);
+    }
+    PUSH(arena, job.needs, SOURCES);
+    PUSH(arena, job.artifacts, job.summary);
+    PUSH(arena, config->jobs, job);
+}
+
 static void add_publication(struct ci_config *config, const struct matrix_report *report,
                             const char *repository, size_t number)
 {
@@ -126,7 +167,8 @@ static void add_publication(struct ci_config *config, const struct matrix_report
     strings cells = {0}, more = {0};
     struct ci_job job = repository_job(arena, report, repository, &cells);
     bool in_place = ci_publishes_in_place(config);
-    if (config->sign || in_place) {
+    add_diff(config, report, job, repository, number);
+    if (in_place) {
         add_trial(config, job, repository, number, cells);
         job.branches = CI_DEFAULT_BRANCH;
     }
@@ -134,8 +176,6 @@ static void add_publication(struct ci_config *config, const struct matrix_report
         STRINGS_ADD(arena, &more, "--out", config->out);
     if (config->previous)
         STRINGS_ADD(arena, &more, "--previous", config->previous);
-    if (config->sign)
-        STRINGS_ADD(arena, &more, "--sign", config->sign);
     // A CI server can keep a folder as an artifact only if it lies inside the checkout.
     if (in_place)
         STRINGS_ADD(arena, &more, "--reports", job.reports);
@@ -179,6 +219,80 @@ static void add_sources(struct ci_config *config, const struct matrix_report *re
     PUSH(arena, config->jobs, job);
 }
 
+// Adds a job that copies the repositories from one --out folder to the next. `promote` needs no
+// recipes, so nothing from the project runs beside the key.
+static void add_release_job(struct ci_config *config, struct ci_job job, strings arguments)
+{
+    job.title = job.id;
+    job.environment = text_format(config->arena, "hpcbuild-%s", job.id);
+    job.branches = CI_DEFAULT_BRANCH;
+    job.command = command_line(config->arena, "hpcbuild promote", arguments, (strings){0});
+    PUSH(config->arena, job.tags, CI_RELEASE_RUNNER);
+    PUSH(config->arena, config->jobs, job);
+}
+
+static void add_sign_and_promote(struct ci_config *config)
+{
+    struct arena *arena = config->arena;
+    strings earlier = {0}, signing = {0}, promoting = {0};
+    FOR_EACH (job, config->jobs)
+        if (job->branches == CI_DEFAULT_BRANCH)
+            PUSH(arena, earlier, job->id);
+    if (!earlier.count)
+        return;
+    if (config->sign) {
+        STRINGS_ADD(arena, &signing, config->out, config->sign_into, "--key", config->sign);
+        if (config->passphrase_file)
+            STRINGS_ADD(arena, &signing, "--passphrase-file", config->passphrase_file);
+        add_release_job(config, (struct ci_job){.id = "sign", .needs = earlier}, signing);
+        earlier = text_split(arena, "sign", " ");
+    }
+    if (config->promote_to) {
+        STRINGS_ADD(arena, &promoting, config->sign ? config->sign_into : config->out,
+                    config->promote_to);
+        add_release_job(config, (struct ci_job){.id = "promote", .needs = earlier, .manual = true},
+                        promoting);
+    }
+}
+
+static bool check_release_folders(const struct ci_config *config, struct error *error)
+{
+    struct arena *arena = config->arena;
+    if (!config->sign != !config->sign_into || (config->passphrase_file && !config->sign))
+        return error_set(error, ERROR_INPUT,
+                         "a pipeline keeps --out unsigned, so that no build runs beside the key, "
+                         "and signs a copy; give both --sign KEY and --sign-into DIR");
+    if (!config->sign && !config->promote_to)
+        return true;
+    const char *folders[] = {config->out ? config->out : "dist", config->sign_into,
+                             config->promote_to};
+    strings seen = {0};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (!folders[i])
+            continue;
+        const char *folder = path_absolute(arena, folders[i]);
+        if (*folders[i] != '/' || strings_have(seen, folder))
+            return error_set(error, ERROR_INPUT,
+                             "%s will not do: to sign or promote, --out, --sign-into and "
+                             "--promote-to must be different absolute folders, which the "
+                             "runner " CI_RELEASE_RUNNER " can reach",
+                             folders[i]);
+        PUSH(arena, seen, folder);
+    }
+    return true;
+}
+
+static bool check_no_cell_on_release_runner(const struct matrix_report *report, struct error *error)
+{
+    FOR_EACH (row, report->rows)
+        if (strings_have((*row)->cell->tags, CI_RELEASE_RUNNER))
+            return error_set(error, ERROR_INPUT,
+                             "%s sends the cell %s to " CI_RELEASE_RUNNER ", the runner that has "
+                             "the signing key; give its `runner` another tag",
+                             report->file, (*row)->cell->name);
+    return true;
+}
+
 static bool check_no_password(const struct ci_config *config, struct error *error)
 {
     struct arena *arena = config->arena;
@@ -200,7 +314,8 @@ static bool check_no_password(const struct ci_config *config, struct error *erro
 
 bool ci_add_jobs(struct ci_config *config, const struct matrix_report *report, struct error *error)
 {
-    if (!check_no_password(config, error))
+    if (!check_no_password(config, error) || !check_release_folders(config, error) ||
+        !check_no_cell_on_release_runner(report, error))
         return false;
     FOR_EACH (row, report->rows)
         if (cell_state_is_failure((*row)->state))
@@ -217,5 +332,18 @@ bool ci_add_jobs(struct ci_config *config, const struct matrix_report *report, s
             strings_add_once(config->arena, &repositories, job_repository(*row));
     for (size_t i = 0; i < repositories.count; i++)
         add_publication(config, report, repositories.items[i], i + 1);
+    add_sign_and_promote(config);
     return true;
+}
+
+strings ci_job_script(const struct ci_config *config, const struct ci_job *job)
+{
+    struct arena *arena = config->arena;
+    strings script = {0};
+    if (config->sign && !job->environment)
+        PUSH(arena, script, text_format(arena, KEY_GUARD, text_shell_word(arena, config->sign)));
+    if (!job->needs.count)
+        PUSH(arena, script, CACHE_GUARD);
+    PUSH(arena, script, job->command);
+    return script;
 }

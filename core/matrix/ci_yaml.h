@@ -9,3 +9,5 @@ const char *ci_gitlab(const struct ci_config *config);
 // What the author of a GitLab pipeline must see to on the server, a sentence each.
 strings ci_gitlab_warnings(const struct ci_config *config, const struct matrix_report *report,
                            const char *host_arch);
+// How to keep other branches off the release runner, which a CI file cannot do.
+const char *ci_release_runner_advice(bool gitlab);

@@ -93,9 +93,14 @@ static bool print_ci_file(struct invocation *call, struct matrix_run *cells, str
         .fetching = options_arguments(arena, options, MATRIX_OPTIONS),
         .building = options_arguments(arena, options, "--mirror" WORK_OPTIONS),
         .running = options_arguments(arena, options, MATRIX_OPTIONS WORK_OPTIONS " --keep --drop"),
+        .comparing =
+            options_arguments(arena, options, "--mirror --offline --out --previous --drop"),
         .out = options->publish.out,
         .previous = options->publish.previous,
         .sign = options->publish.sign,
+        .passphrase_file = options->publish.passphrase_file,
+        .sign_into = options->sign_into,
+        .promote_to = options->promote_to,
         .cache = options->runtime.cache,
     };
     if (options->matrix.reports)
@@ -111,6 +116,9 @@ static bool print_ci_file(struct invocation *call, struct matrix_run *cells, str
         FOR_EACH (warning, warnings)
             progress_report(&call->progress, PROGRESS_NOTE, "warning", "%s", *warning);
     }
+    if (config.sign || config.promote_to)
+        progress_report(&call->progress, PROGRESS_NOTE, NULL, "%s",
+                        ci_release_runner_advice(gitlab));
     if (options->json)
         invocation_print_json(call, json_pack("{ss}", "pipeline", text));
     else
@@ -148,6 +156,11 @@ static bool run(struct invocation *call, struct error *error)
         return error_set(error, ERROR_INPUT,
                          "matrix has no use for %s; matrix.lua says what each cell is",
                          misplaced.items[0]);
+
+    if ((options->sign_into || options->promote_to) && action->run != print_ci_file)
+        return error_set(error, ERROR_INPUT,
+                         "--sign-into and --promote-to are for a pipeline; here, run `hpcbuild "
+                         "promote` afterwards");
 
     struct matrix_request request = {&call->runtime,   options->matrix, options->project,
                                      options->request, options->plan,   options->run,
