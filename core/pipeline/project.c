@@ -2,6 +2,7 @@
 
 #include "cache/cache.h"
 #include "fetch/downloads.h"
+#include "lock/known_locks.h"
 #include "model/base.h"
 #include "pipeline/project_folder.h"
 #include "pipeline/recipe_folders.h"
@@ -99,9 +100,11 @@ static bool read_lock_and_variant(struct runtime *runtime, const struct project_
     *project = (struct project){.arena = arena, .runtime = runtime, .options = *options};
     project->variant.variant = variant ? variant : "generic";
     if (!lock && variant && name_is_valid(variant))
-        lock = text_format(arena, "locks/%s.lock", variant);
+        lock = text_format(arena, LOCKS_FOLDER "/%s.lock", variant);
     if (!project_folder_check(arena, error))
         return false;
+    if (lock && runtime->working)
+        known_locks_add(runtime->home, lock);
     project->lock = lock_read(arena, lock, project->variant.variant, error);
     project->catalog = project->lock ? catalog_open(arena, find_data_folder(arena), error) : NULL;
     struct recipe_search search = {runtime, project->catalog, project->lock, options->locked};

@@ -21,26 +21,33 @@ const char *checkout_commit(struct fetcher *fetcher, const char *url, const char
     return commit;
 }
 
+bool checkout_download(struct fetcher *fetcher, const struct source *source, struct error *error)
+{
+    if (gc_keep(fetcher->home, downloads_path(fetcher, source->commit)))
+        return true;
+    struct fetcher allowed = *fetcher;
+    allowed.distro_only = false;
+    struct source_lookup lookup = {.fetcher = &allowed, .subject = subject, .title = "the recipes"};
+    enum attempt result = downloads_fill(&lookup, source, error);
+    if (lookup.started)
+        progress_report(fetcher->progress, PROGRESS_DONE, subject, "%s",
+                        result == ATTEMPT_DONE ? "fetched" : "failed");
+    if (result == ATTEMPT_MISSED)
+        error_set(error, ERROR_FAILED, "cannot fetch the recipes at commit %s%s", source->commit,
+                  lookup_misses(&lookup));
+    return result == ATTEMPT_DONE;
+}
+
 const char *checkout_folder(struct fetcher *fetcher, const char *url, const char *commit,
                             struct error *error)
 {
     const char *folder = text_format(fetcher->arena, "%s/checkouts/%s", fetcher->home, commit);
     if (gc_keep(fetcher->home, folder))
         return folder;
-    struct fetcher allowed = *fetcher;
-    allowed.distro_only = false;
     struct source source = {.kind = SOURCE_GIT, .location = url, .commit = commit};
     struct chosen_source chosen = {&source, commit, .path = downloads_path(fetcher, commit)};
-    struct source_lookup lookup = {.fetcher = &allowed, .subject = subject, .title = "the recipes"};
-    enum attempt result = downloads_fill(&lookup, &source, error);
-    if (lookup.started)
-        progress_report(fetcher->progress, PROGRESS_DONE, subject, "%s",
-                        result == ATTEMPT_DONE ? "fetched" : "failed");
-    if (result == ATTEMPT_MISSED)
-        error_set(error, ERROR_FAILED, "cannot fetch the recipes at commit %s%s", commit,
-                  lookup_misses(&lookup));
     // Unpacking fails if another run has just put the folder there. That run's folder is then used.
-    if (result != ATTEMPT_DONE ||
+    if (!checkout_download(fetcher, &source, error) ||
         (!source_unpack(&chosen, folder, error) && !path_is_folder(folder)))
         return NULL;
     error_clear(error);

@@ -98,7 +98,7 @@ static int leftovers_then_oldest(const void *left, const void *right)
     return (one->used > other->used) - (one->used < other->used);
 }
 
-static item_list list_items(struct arena *arena, const char *home, bool downloads)
+static item_list list_items(struct arena *arena, const char *home, const struct gc_run *gc)
 {
     item_list items = {0};
     strings folders = collected_folders(arena, home);
@@ -107,8 +107,10 @@ static item_list list_items(struct arena *arena, const char *home, bool download
         strings names = folder_names(arena, *folder);
         FOR_EACH (name, names) {
             bool leftover = text_starts(*name, ".draft-") || text_equal(below, "partial");
+            bool spared = text_equal(below, "downloads") &&
+                          (!gc->downloads || strings_have(gc->locked, *name));
             if (is_ours(arena, below, *name) && !gc_is_record_of_a_tree(arena, *folder, *name) &&
-                (leftover || downloads || !text_equal(below, "downloads")))
+                (leftover || !spared))
                 add_item(arena, path_join(arena, *folder, *name), leftover, &items);
         }
     }
@@ -159,7 +161,7 @@ static bool move_items_aside(struct arena *arena, const char *home, item_list it
 
 bool store_gc(struct arena *arena, const char *home, struct gc_run *gc, struct error *error)
 {
-    item_list items = list_items(arena, home, gc->downloads);
+    item_list items = list_items(arena, home, gc);
     strings moved = {0};
     FOR_EACH (item, items)
         gc->kept += item->bytes;

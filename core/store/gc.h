@@ -7,6 +7,7 @@ struct gc_run {
     double max_age;   // remove what was not used for this many seconds; negative for no limit
     double max_bytes; // shrink the home to this size; negative for no limit
     bool downloads;   // remove downloads too, which a host with no network cannot fetch again
+    strings locked;   // the digests of the downloads that stay even so
     bool dry_run;
 
     // Set by store_gc.

@@ -84,8 +84,7 @@ const struct command command_fetch = {
     .name = "fetch",
     .arguments = "[SPEC...]",
     .summary = "download and check a stack's sources, and pin them in the lock",
-    .details = "To build with no network, copy the downloads folder and the lock there, name the\n"
-               "copy with --mirror, and pass --offline.",
+    .details = "For a host with no network, `gather` then copies all that the lock needs.",
     .option_groups = OPTIONS_RESOLVE | OPTIONS_ONLY | OPTIONS_FETCH | OPTIONS_CACHE | OPTIONS_JSON,
     .works = true,
     .run = run,

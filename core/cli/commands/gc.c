@@ -1,5 +1,6 @@
 #include "store/gc.h"
 #include "cli/command.h"
+#include "lock/known_locks.h"
 #include "store/store.h"
 #include "util/json.h"
 #include "util/path.h"
@@ -19,7 +20,7 @@ static void report(struct invocation *call, const struct gc_run *gc)
         puts(*path);
     printf("%s %.1f MiB, and %.1f MiB stay in %s%s\n", gc->dry_run ? "this would free" : "freed",
            (double)gc->freed / 0x1p20, (double)gc->kept / 0x1p20, call->runtime.home,
-           gc->downloads ? "" : ", besides the downloads");
+           gc->downloads ? ", besides the downloads that locks name" : ", besides the downloads");
     if (gc->in_use)
         printf("%.1f MiB of those stay because a running build may use them\n",
                (double)gc->in_use / 0x1p20);
@@ -39,6 +40,8 @@ static bool run(struct invocation *call, struct error *error)
                          "%s has no store; HPCBUILD_HOME names the folder that builds use",
                          call->runtime.home);
     if (!store_check_format(call->runtime.home, error) ||
+        (gc.downloads &&
+         !known_locks_digests(call->arena, call->runtime.home, &gc.locked, error)) ||
         !store_gc(call->arena, call->runtime.home, &gc, error))
         return false;
     report(call, &gc);
@@ -50,7 +53,8 @@ const struct command command_gc = {
     .arguments = "",
     .summary = "remove old builds, logs and build trees",
     .details = "With no limit it removes only what interrupted runs left. It is safe beside\n"
-               "running builds, and touches no published repository.",
+               "running builds, and touches no published repository and no download that a\n"
+               "lock names.",
     .option_groups = OPTIONS_GC | OPTIONS_DRY_RUN | OPTIONS_JSON,
     .run = run,
 };
