@@ -53,10 +53,16 @@ static bool copy_source(struct gatherer *gatherer, const char *title,
                                        title, chosen->path));
         return true;
     }
-    FOR_EACH (file, gatherer->result->files)
-        if (text_equal(file->digest, chosen->digest))
+    // Several packages may be built from one archive.
+    bool copied = false;
+    FOR_EACH (file, gatherer->result->files) {
+        if (text_equal(file->digest, chosen->digest) && text_equal(file->title, title))
             return true;
+        copied |= text_equal(file->digest, chosen->digest);
+    }
     PUSH(arena, gatherer->result->files, {title, chosen->digest});
+    if (copied)
+        return true;
     const char *copy = path_join(arena, gatherer->result->folder, chosen->digest);
     // A commit's id is no checksum of its pack, so a pack is always copied.
     if (chosen->source->kind == SOURCE_GIT)

@@ -7,7 +7,8 @@
 #include "fetch/url.h"
 #include "model/version.h"
 #include "model/version_pattern.h"
-#include "package/scriptlets.h"
+#include "pipeline/pipeline.h"
+#include "scaffold/draft.h"
 #include "store/store.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -17,7 +18,7 @@
 #include <string.h>
 
 // The release that is being added.
-struct draft {
+struct addition {
     struct arena *arena;
     struct fetcher *fetcher;
     const struct recipe *recipe;
@@ -26,44 +27,45 @@ struct draft {
     const char *date; // or NULL
 };
 
-static const char *spell(const struct draft *draft, const char *pattern, struct error *error)
+static const char *spell(const struct addition *addition, const char *pattern, struct error *error)
 {
-    const char *text = version_pattern_fill(draft->arena, pattern, draft->bump->spelled);
+    const char *text = version_pattern_fill(addition->arena, pattern, addition->bump->spelled);
     if (!text)
         error_set(error, ERROR_INPUT,
                   "%s does not fit upstream's \"%s\"; give the whole version, or --file TARBALL",
-                  draft->bump->spelled, url_shown(draft->arena, pattern));
+                  addition->bump->spelled, url_shown(addition->arena, pattern));
     return text;
 }
 
-static bool locate(struct draft *draft, struct error *error)
+static bool locate(struct addition *addition, struct error *error)
 {
-    const struct upstream *upstream = &draft->recipe->upstream;
-    const char *archive = draft->bump->archive;
+    const struct upstream *upstream = &addition->recipe->upstream;
+    const char *archive = addition->bump->archive;
     if (archive && url_has_scheme(archive))
-        draft->source = (struct source){SOURCE_URL, .location = archive};
+        addition->source = (struct source){SOURCE_URL, .location = archive};
     else if (archive)
-        draft->source =
-            (struct source){SOURCE_PATH, .location = path_absolute(draft->arena, archive)};
+        addition->source =
+            (struct source){SOURCE_PATH, .location = path_absolute(addition->arena, archive)};
     else if (upstream->url)
-        draft->source = (struct source){SOURCE_URL, .location = spell(draft, upstream->url, error)};
+        addition->source =
+            (struct source){SOURCE_URL, .location = spell(addition, upstream->url, error)};
     else if (upstream->git)
-        draft->source = (struct source){SOURCE_GIT, .location = upstream->git};
+        addition->source = (struct source){SOURCE_GIT, .location = upstream->git};
     else
         return error_set(error, ERROR_INPUT,
                          "%s does not say where upstream's releases are; give --file TARBALL, or "
                          "add: upstream { url = \"https://.../%s-{version}.tar.gz\" }",
-                         draft->recipe->file, draft->recipe->name);
-    return draft->source.location;
+                         addition->recipe->file, addition->recipe->name);
+    return addition->source.location;
 }
 
-static bool obtain_archive(const struct draft *draft, const char *file, struct error *error)
+static bool obtain_archive(const struct addition *addition, const char *file, struct error *error)
 {
-    struct fetcher *fetcher = draft->fetcher;
-    const char *place = draft->source.location, *name = draft->recipe->name;
-    if (draft->source.kind == SOURCE_PATH && (!path_exists(place) || path_is_folder(place)))
+    struct fetcher *fetcher = addition->fetcher;
+    const char *place = addition->source.location, *name = addition->recipe->name;
+    if (addition->source.kind == SOURCE_PATH && (!path_exists(place) || path_is_folder(place)))
         return error_set(error, ERROR_INPUT, "--file %s: there is no such file", place);
-    if (draft->source.kind == SOURCE_PATH)
+    if (addition->source.kind == SOURCE_PATH)
         return file_copy(place, file, error);
     progress_report(fetcher->progress, PROGRESS_PHASE, name, "fetch");
     bool good = fetcher_may_ask_upstream(fetcher, place, error) &&
@@ -71,86 +73,87 @@ static bool obtain_archive(const struct draft *draft, const char *file, struct e
     progress_report(fetcher->progress, PROGRESS_DONE, name, good ? "fetched" : "failed");
     return good || error_set(error, ERROR_FAILED,
                              "cannot download %s: %s\nif you have the archive, give --file TARBALL",
-                             url_shown(draft->arena, place), error->text);
+                             url_shown(addition->arena, place), error->text);
 }
 
 // The wrong archive would publish old code under the new version, and so hide an open advisory.
-static bool check_is_that_version(const struct draft *draft, const struct archive_info *info,
+static bool check_is_that_version(const struct addition *addition, const struct archive_info *info,
                                   struct error *error)
 {
-    struct arena *arena = draft->arena;
-    const char *version = draft->bump->version, *shown = source_text(arena, &draft->source);
-    FOR_EACH (release, draft->recipe->releases)
+    struct arena *arena = addition->arena;
+    const char *version = addition->bump->version, *shown = source_text(arena, &addition->source);
+    FOR_EACH (release, addition->recipe->releases)
         FOR_EACH (source, release->sources)
-            if (source_has_digest(source, draft->source.sha256) &&
+            if (source_has_digest(source, addition->source.sha256) &&
                 version_compare(release->version, version) != 0)
                 return error_set(error, ERROR_INPUT, "%s is the archive of %s %s (%s), not of %s",
-                                 shown, draft->recipe->name, release->version,
+                                 shown, addition->recipe->name, release->version,
                                  origin_text(arena, release->origin), version);
     const char *named = info->version ? version_parse(arena, info->version) : NULL;
     // A forge's archive may have a further number, as slurm-24-11-5-1 has.
-    if (!draft->bump->archive || !named || !strchr(named, '.') ||
+    if (!addition->bump->archive || !named || !strchr(named, '.') ||
         version_compare(named, version) == 0 ||
         (text_starts(named, version) && named[strlen(version)] == '.'))
         return true;
     return error_set(error, ERROR_INPUT,
                      "by its name, %s is version %s and not %s; if it is the right archive, give a "
                      "copy that has %s in its name",
-                     shown, info->version, draft->bump->spelled, draft->bump->spelled);
+                     shown, info->version, addition->bump->spelled, addition->bump->spelled);
 }
 
-static bool examine_archive(struct draft *draft, const char *work, struct error *error)
+static bool examine_archive(struct addition *addition, const char *work, struct error *error)
 {
-    struct arena *arena = draft->arena;
+    struct arena *arena = addition->arena;
     const char *file = path_join(arena, work, "archive"), *files = path_join(arena, work, "files");
     struct archive_info info;
-    if (!obtain_archive(draft, file, error) ||
-        !archive_info_read(arena, draft->source.location, file, files, &info, error))
+    if (!obtain_archive(addition, file, error) ||
+        !archive_info_read(arena, addition->source.location, file, files, &info, error))
         return false;
-    draft->date = info.date;
-    draft->source.sha256 = hash_file(arena, file, error);
-    return draft->source.sha256 && check_is_that_version(draft, &info, error) &&
-           file_copy(file, downloads_path(draft->fetcher, draft->source.sha256), error);
+    addition->date = info.date;
+    addition->source.sha256 = hash_file(arena, file, error);
+    return addition->source.sha256 && check_is_that_version(addition, &info, error) &&
+           file_copy(file, downloads_path(addition->fetcher, addition->source.sha256), error);
 }
 
-static bool find_commit_of_tag(struct draft *draft, struct error *error)
+static bool find_commit_of_tag(struct addition *addition, struct error *error)
 {
-    const char *url = draft->source.location,
-               *tag = spell(draft, draft->recipe->upstream.tag, error);
+    const char *url = addition->source.location,
+               *tag = spell(addition, addition->recipe->upstream.tag, error);
     if (!tag)
         return false;
-    const char *ref = text_format(draft->arena, "refs/tags/%s", tag);
-    if (fetcher_may_ask_upstream(draft->fetcher, url, error))
-        draft->source.commit =
-            git_resolve_ref(draft->fetcher, draft->recipe->name, url, ref, error);
-    return draft->source.commit || error_set(error, ERROR_FAILED, "cannot get the tag %s of %s: %s",
-                                             tag, url_shown(draft->arena, url), error->text);
+    const char *ref = text_format(addition->arena, "refs/tags/%s", tag);
+    if (fetcher_may_ask_upstream(addition->fetcher, url, error))
+        addition->source.commit =
+            git_resolve_ref(addition->fetcher, addition->recipe->name, url, ref, error);
+    return addition->source.commit ||
+           error_set(error, ERROR_FAILED, "cannot get the tag %s of %s: %s", tag,
+                     url_shown(addition->arena, url), error->text);
 }
 
 // An archive is kept among the downloads, so the first build need not download it again.
-static bool find_digest(struct draft *draft, struct error *error)
+static bool find_digest(struct addition *addition, struct error *error)
 {
-    if (draft->source.kind == SOURCE_GIT)
-        return find_commit_of_tag(draft, error);
-    const char *work = store_partial_folder(draft->arena, draft->fetcher->home, error);
+    if (addition->source.kind == SOURCE_GIT)
+        return find_commit_of_tag(addition, error);
+    const char *work = store_partial_folder(addition->arena, addition->fetcher->home, error);
     if (!work)
         return false;
-    bool good = examine_archive(draft, work, error);
+    bool good = examine_archive(addition, work, error);
     tree_discard(work);
     return good;
 }
 
 // The source of the nearest release that is of the same sort, a commit or an archive; or NULL. An
 // older release is preferred.
-static const struct source *nearest_source(const struct draft *draft)
+static const struct source *nearest_source(const struct addition *addition)
 {
     const struct source *nearest = NULL;
-    FOR_EACH (release, draft->recipe->releases) {
+    FOR_EACH (release, addition->recipe->releases) {
         const struct source *source = release->sources.items;
-        if (source->kind == SOURCE_APT || !source->commit != !draft->source.commit)
+        if (source->kind == SOURCE_APT || !source->commit != !addition->source.commit)
             continue;
         nearest = source;
-        if (version_compare(release->version, draft->bump->version) < 0)
+        if (version_compare(release->version, addition->bump->version) < 0)
             break;
     }
     return nearest;
@@ -159,27 +162,27 @@ static const struct source *nearest_source(const struct draft *draft)
 static void add_field(struct buffer *out, const char *name, const char *value)
 {
     if (value)
-        buffer_add(out, "  %s = %s,\n", name, lua_quoted_text(out->arena, value));
+        buffer_add(out, "  %s = %s,\n", name, lua_quoted(out->arena, value));
 }
 
-static const char *release_text(const struct draft *draft, const char *location)
+static const char *release_text(const struct addition *addition, const char *location)
 {
     static const char *const fields[] = {
         [SOURCE_URL] = "url", [SOURCE_GIT] = "git", [SOURCE_PATH] = "path"};
-    struct arena *arena = draft->arena;
+    struct arena *arena = addition->arena;
     struct buffer out = {.arena = arena};
-    buffer_add(&out, "release %s {\n", lua_quoted_text(arena, draft->bump->spelled));
-    add_field(&out, fields[draft->source.kind], location);
-    add_field(&out, "sha256", draft->source.sha256);
-    add_field(&out, "commit", draft->source.commit);
-    add_field(&out, "date", draft->date);
-    const struct source *nearest = nearest_source(draft);
+    buffer_add(&out, "release %s {\n", lua_quoted(arena, addition->bump->spelled));
+    add_field(&out, fields[addition->source.kind], location);
+    add_field(&out, "sha256", addition->source.sha256);
+    add_field(&out, "commit", addition->source.commit);
+    add_field(&out, "date", addition->date);
+    const struct source *nearest = nearest_source(addition);
     if (nearest) {
         add_field(&out, "inside", nearest->inside);
         add_field(&out, "prepare", nearest->prepare);
         strings system = {0};
         FOR_EACH (name, nearest->system)
-            PUSH(arena, system, lua_quoted_text(arena, *name));
+            PUSH(arena, system, lua_quoted(arena, *name));
         if (system.count)
             buffer_add(&out, "  system = { %s },\n", strings_join(arena, system, ", "));
     }
@@ -189,23 +192,24 @@ static const char *release_text(const struct draft *draft, const char *location)
 
 // Names a local archive from the release's folder, so that every checkout finds it. An archive
 // from outside the project is copied into that folder. NULL on failure.
-static const char *place_archive(const struct draft *draft, const char *folder, struct error *error)
+static const char *place_archive(const struct addition *addition, const char *folder,
+                                 struct error *error)
 {
-    struct arena *arena = draft->arena;
+    struct arena *arena = addition->arena;
     const char *project = path_absolute(arena, "."),
-               *archive = path_below(draft->source.location, project),
+               *archive = path_below(addition->source.location, project),
                *below = path_below(path_absolute(arena, folder), project);
     if (archive && below) {
         for (size_t depth = text_split(arena, below, "/").count; depth; depth--)
             archive = path_join(arena, "..", archive);
         return archive;
     }
-    const char *name = path_name(draft->source.location);
+    const char *name = path_name(addition->source.location);
     if (path_exists(path_join(arena, folder, name)))
-        name = text_format(arena, "%.12s-%s", draft->source.sha256, name);
-    draft->bump->copy = path_join(arena, folder, name);
-    const char *checked = downloads_path(draft->fetcher, draft->source.sha256);
-    return file_copy(checked, draft->bump->copy, error) ? name : NULL;
+        name = text_format(arena, "%.12s-%s", addition->source.sha256, name);
+    addition->bump->copy = path_join(arena, folder, name);
+    const char *checked = downloads_path(addition->fetcher, addition->source.sha256);
+    return file_copy(checked, addition->bump->copy, error) ? name : NULL;
 }
 
 // The first --recipes that is a folder, else ./recipes.
@@ -217,10 +221,10 @@ static const char *recipe_folder(const struct project *project)
     return "recipes";
 }
 
-static bool write_release(const struct draft *draft, const char *recipes, struct error *error)
+static bool write_release(const struct addition *addition, const char *recipes, struct error *error)
 {
-    struct arena *arena = draft->arena;
-    struct bump *bump = draft->bump;
+    struct arena *arena = addition->arena;
+    struct bump *bump = addition->bump;
     const char *folder = path_join(arena, recipes, path_join(arena, "releases", bump->package));
     bump->file = text_format(arena, "%s/%s.lua", folder, bump->spelled);
     if (path_exists(bump->file))
@@ -228,26 +232,26 @@ static bool write_release(const struct draft *draft, const char *recipes, struct
                          "%s exists, but does not give this variant the release %s; mend or delete "
                          "that file",
                          bump->file, bump->spelled);
-    const char *location = draft->source.kind == SOURCE_PATH
-                               ? place_archive(draft, folder, error)
-                               : url_without_user(arena, draft->source.location);
-    return location && file_write(bump->file, release_text(draft, location), error);
+    const char *location = addition->source.kind == SOURCE_PATH
+                               ? place_archive(addition, folder, error)
+                               : url_without_user(arena, addition->source.location);
+    return location && file_write(bump->file, release_text(addition, location), error);
 }
 
-static bool keep_known_release(const struct draft *draft, const struct release *release,
+static bool keep_known_release(const struct addition *addition, const struct release *release,
                                struct error *error)
 {
-    if (!draft->bump->archive) {
-        draft->bump->digest = source_digest(release->sources.items);
+    if (!addition->bump->archive) {
+        addition->bump->digest = source_digest(release->sources.items);
         return true;
     }
     FOR_EACH (source, release->sources)
-        if (source_has_digest(source, draft->bump->digest))
+        if (source_has_digest(source, addition->bump->digest))
             return true;
     return origin_error(error, release->origin,
                         "the recipe has %s already, with other bytes; to use this archive, replace "
                         "that release, with sha256 = \"%s\"",
-                        release->version, draft->bump->digest);
+                        release->version, addition->bump->digest);
 }
 
 // Whether a spec of the variant is about the node that would take the release.
@@ -259,6 +263,20 @@ static bool is_about(struct arena *arena, const struct spec *spec, const struct 
         return false;
     struct identity identity = {.package = spec->name, .slot = spec->slot};
     return range_contains(identity_series(arena, &identity), version);
+}
+
+// A pin in the variant would not move a package that its base supplies.
+static const struct project *owner_of(const struct project *project, const struct spec *named)
+{
+    FOR_EACH (root, project->variant.roots)
+        if (text_equal(root->spec.name, named->name))
+            return project;
+    AUTO_ERROR struct error unresolved = {0};
+    struct request_options request = {.gcc_from_lock = true};
+    struct graph base;
+    bool in_base = project->base && pipeline_resolve(project->base, &request, &base, &unresolved) &&
+                   graph_find_spec(&base, named);
+    return in_base ? project->base : project;
 }
 
 static void find_pin(const struct project *project, const struct spec *named, struct bump *bump)
@@ -282,6 +300,7 @@ static void find_pin(const struct project *project, const struct spec *named, st
                 bump->old_pin = wanted->origin;
         }
     }
+    bump->variant = project->options.variant;
     bump->pin = text_format(arena, "%s \"%s %s\"", word, id, bump->spelled);
 }
 
@@ -297,19 +316,19 @@ bool bump_release(const struct project *project, struct bump *bump, struct error
         return error_set(error, ERROR_INPUT,
                          "'%s' is not a version; write it as in 4.1.8, and not as upstream's tag",
                          bump->spelled);
-    struct draft draft = {arena, &project->runtime->fetcher, .bump = bump};
-    draft.recipe = catalog_recipe(project->catalog, named.name, (struct origin){0}, error);
-    if (!draft.recipe)
+    struct addition addition = {arena, &project->runtime->fetcher, .bump = bump};
+    addition.recipe = catalog_recipe(project->catalog, named.name, (struct origin){0}, error);
+    if (!addition.recipe)
         return false;
-    if (!draft.recipe->releases.count)
+    if (!addition.recipe->releases.count)
         return error_set(error, ERROR_INPUT,
                          "%s is only ever an external; install the new version on this host",
                          named.name);
-    find_pin(project, &named, bump);
-    const struct release *known = recipe_release(draft.recipe, bump->version);
-    if ((!known || bump->archive) && !(locate(&draft, error) && find_digest(&draft, error)))
+    find_pin(owner_of(project, &named), &named, bump);
+    const struct release *known = recipe_release(addition.recipe, bump->version);
+    if ((!known || bump->archive) && !(locate(&addition, error) && find_digest(&addition, error)))
         return false;
-    bump->digest = source_digest(&draft.source);
-    return known ? keep_known_release(&draft, known, error)
-                 : write_release(&draft, recipe_folder(project), error);
+    bump->digest = source_digest(&addition.source);
+    return known ? keep_known_release(&addition, known, error)
+                 : write_release(&addition, recipe_folder(project), error);
 }

@@ -144,6 +144,14 @@ class Bump(UpstreamCase):
         archive = self.tarball("app-1.1", {"README": "new"})
         self.assertEqual(self.bump("app", "1.1", "--file", archive, "--json").json["pin"], 'stack "app:1 1.1"')
 
+    def test_the_pin_of_a_bases_package_belongs_in_the_base(self):
+        self.app("1.0 1.1")
+        self.package("tool", words='depends "app"')
+        self.variant("core", 'stack "app 1.0"')
+        self.site("tool", words='builds_on "core"')
+        report = self.bump("app", "1.1", "--json").json
+        self.assertEqual((report["variant"], report["old_pin"]), ("core", "./recipes/variants/core.lua:1"))
+
     def test_each_bundled_recipe_spells_an_address_as_its_own_releases_do(self):
         recipes = [path for path in (SOURCE_DIR / "recipes").glob("*.lua") if "\nrelease " in path.read_text("utf-8")]
         self.assertGreaterEqual(len(recipes), 10)

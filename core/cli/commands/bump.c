@@ -18,6 +18,7 @@ static void print_json(struct invocation *call, const struct bump *bump)
         json_pack("{ss ss ss}", "name", bump->package, "version", bump->version, "pin", bump->pin);
     if (bump->digest)
         json_set_text(report, digest_kind(bump->digest), bump->digest);
+    json_set_text(report, "variant", bump->variant);
     json_set_text(report, "file", bump->file);
     json_set_text(report, "copy", bump->copy);
     if (bump->old_pin.file)
@@ -27,7 +28,6 @@ static void print_json(struct invocation *call, const struct bump *bump)
 
 static void print_text(struct invocation *call, const struct bump *bump)
 {
-    const char *variant = call->options.project.variant;
     display_close(&call->progress);
     if (bump->file)
         printf("wrote   %s\n", bump->file);
@@ -42,9 +42,9 @@ static void print_text(struct invocation *call, const struct bump *bump)
         printf("next: %s rules this release out; change the version there, or put the pin in a "
                "variant that extends that file\n",
                origin_text(call->arena, bump->old_pin));
-    else if (variant)
-        printf("next: put the pin in the variant, or run: hpcbuild update %s --variant %s\n",
-               text_shell_word(call->arena, bump->name), variant);
+    else if (bump->variant)
+        printf("next: put the pin in the variant %s, or run: hpcbuild update %s --variant %s\n",
+               bump->variant, text_shell_word(call->arena, bump->name), bump->variant);
 }
 
 static bool run(struct invocation *call, struct error *error)
