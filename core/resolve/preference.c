@@ -3,6 +3,7 @@
 #include "model/version.h"
 #include "resolve/blame.h"
 #include "resolve/domain.h"
+#include "resolve/lock_before_slots.h"
 #include "resolve/open_advisories.h"
 
 struct chooser {
@@ -179,6 +180,14 @@ static void prefer_locked_slot(struct chooser *chooser, const struct locked_slot
     }
 }
 
+static void prefer_locked_version(struct chooser *chooser, const struct locked_version *locked)
+{
+    const struct package_state *package = problem_package(chooser->problem, locked->name);
+    size_t value = package && !package->external ? package_value(package, locked->version) : ABSENT;
+    if (value != ABSENT && allows_value(chooser, package, value))
+        hold_if_present(chooser, CONSTRAINT_LOCKED, package, value);
+}
+
 static void prefer_updates_then_lock(struct chooser *chooser)
 {
     const struct request *request = chooser->problem->request;
@@ -186,14 +195,14 @@ static void prefer_updates_then_lock(struct chooser *chooser)
         FOR_EACH (package, chooser->problem->packages)
             if (identity_is_named(&(*package)->identity, *name))
                 prefer_update(chooser, *package);
-    FOR_EACH (locked, request->locked) {
-        const struct package_state *package = problem_package(chooser->problem, locked->name);
-        size_t value =
-            package && !package->external ? package_value(package, locked->version) : ABSENT;
-        if (value != ABSENT && allows_value(chooser, package, value))
-            hold_if_present(chooser, CONSTRAINT_LOCKED, package, value);
-    }
+    struct inherited_lock inherited = lock_before_slots(chooser->problem);
+    FOR_EACH (locked, request->locked)
+        prefer_locked_version(chooser, locked);
+    FOR_EACH (locked, inherited.versions)
+        prefer_locked_version(chooser, locked);
     FOR_EACH (locked, request->locked_slots)
+        prefer_locked_slot(chooser, locked);
+    FOR_EACH (locked, inherited.slots)
         prefer_locked_slot(chooser, locked);
 }
 

@@ -86,6 +86,22 @@ static void add_rule(uint64_t *state, struct site_puzzle *puzzle)
     add(puzzle, rule);
 }
 
+// A lock that is older than a package's slots has rules of its own; tests/e2e/test_slots.py has
+// them.
+static void forget_lock_before_slots(struct site_puzzle *puzzle, int package)
+{
+    bool has_slots = false, locks_a_slot = false;
+    statement_list statements = statements_of(puzzle);
+    FOR_EACH (root, statements) {
+        if (root->kind != ROOT || package_of(root->node) != package || !slot_of(root->node))
+            continue;
+        has_slots = true;
+        locks_a_slot |= puzzle->locked_release[root->node] != 0;
+    }
+    for (int compiler = 0; has_slots && !locks_a_slot && compiler < COMPILERS; compiler++)
+        puzzle->locked_release[node_at(package, 0, compiler)] = 0;
+}
+
 struct site_puzzle site_puzzle_random(uint64_t seed)
 {
     struct site_puzzle puzzle = {0};
@@ -100,6 +116,8 @@ struct site_puzzle site_puzzle_random(uint64_t seed)
         for (int package = 0; package < PACKAGES; package++)
             puzzle.locked_slot[node][package] = chance(&state, 15) ? below(&state, SLOTS) : ANY;
     }
+    for (int package = 0; package < PACKAGES; package++)
+        forget_lock_before_slots(&puzzle, package);
     return puzzle;
 }
 
