@@ -5,6 +5,7 @@
 struct vocabulary {
     struct arena *arena;
     struct catalog *catalog;
+    const struct graph *answer; // has no nodes if the request has no answer
     strings features;
     struct map known;
     bool complete; // `features` has those of every recipe in the catalog
@@ -69,11 +70,41 @@ bool spelling_check_compiler(const struct request *request, const struct spec *s
                         spec->compiler, hint);
 }
 
-// Refuses an id whose slot no root makes, since what is said of that id would be ignored in
-// silence.
-static bool check_id(struct arena *arena, const struct request *request, const struct spec *spec,
-                     struct origin origin, struct error *error)
+static node_list nodes_of_base(struct arena *arena, const struct request *request, const char *name)
 {
+    return request->base ? graph_find_named(arena, request->base, name) : (node_list){0};
+}
+
+// Refuses `app:5` where the stack has only `app:5%intel`, and the other way round.
+static bool check_compiler_of_id(const struct vocabulary *vocabulary, const struct request *request,
+                                 const struct spec *spec, struct origin origin, struct error *error)
+{
+    struct arena *arena = vocabulary->arena;
+    if (spec_is_bare(spec) || !vocabulary->answer->nodes.count)
+        return true;
+    node_list nodes = graph_find_named(arena, vocabulary->answer, spec->name);
+    node_list in_base = nodes_of_base(arena, request, spec->name);
+    FOR_EACH (node, in_base)
+        PUSH(arena, nodes, *node);
+    strings in_slot = {0};
+    FOR_EACH (node, nodes) {
+        if (identity_matches(&(*node)->identity, spec))
+            return true;
+        if (text_equal((*node)->identity.slot, spec->slot))
+            strings_add_once(arena, &in_slot, (*node)->id);
+    }
+    return !in_slot.count ||
+           origin_error(error, origin,
+                        "%s has no %s, only %s; an id means one node, so write such an id, or the "
+                        "name alone",
+                        request->variant, spec_id(arena, spec), strings_join(arena, in_slot, ", "));
+}
+
+// Refuses an id that means no node, since what is said of that id would be ignored in silence.
+static bool check_id(const struct vocabulary *vocabulary, const struct request *request,
+                     const struct spec *spec, struct origin origin, struct error *error)
+{
+    struct arena *arena = vocabulary->arena;
     // A variant may inherit words about a slot that its `without` has removed.
     FOR_EACH (without, request->without)
         if (text_equal(without->spec.name, spec->name) ||
@@ -83,8 +114,7 @@ static bool check_id(struct arena *arena, const struct request *request, const s
     FOR_EACH (root, request->roots)
         if (text_equal(root->spec.name, spec->name))
             PUSH(arena, slots, root->spec.slot);
-    node_list in_base =
-        request->base ? graph_find_named(arena, request->base, spec->name) : (node_list){0};
+    node_list in_base = nodes_of_base(arena, request, spec->name);
     FOR_EACH (node, in_base)
         PUSH(arena, slots, (*node)->identity.slot);
     if (spec->slot && !strings_have(slots, spec->slot))
@@ -95,7 +125,8 @@ static bool check_id(struct arena *arena, const struct request *request, const s
         return origin_error(error, origin, "%s has %s only in slots; write one, as in %s:%s%%%s",
                             request->variant, spec->name, spec->name, slots.items[0],
                             spec->compiler);
-    return spelling_check_compiler(request, spec, origin, error);
+    return spelling_check_compiler(request, spec, origin, error) &&
+           check_compiler_of_id(vocabulary, request, spec, origin, error);
 }
 
 static bool check_without(struct vocabulary *vocabulary, const struct requested_spec *requested,
@@ -126,7 +157,7 @@ static bool check_specs(struct vocabulary *vocabulary, const struct request *req
 {
     FOR_EACH (requested, specs)
         if (!check_package(vocabulary->catalog, &requested->spec, requested->origin, error) ||
-            !check_id(vocabulary->arena, request, &requested->spec, requested->origin, error))
+            !check_id(vocabulary, request, &requested->spec, requested->origin, error))
             return false;
     return true;
 }
@@ -135,7 +166,7 @@ bool spelling_check(struct catalog *catalog, const struct request *request,
                     const struct graph *answer, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    struct vocabulary vocabulary = {.arena = arena, .catalog = catalog};
+    struct vocabulary vocabulary = {.arena = arena, .catalog = catalog, .answer = answer};
     FOR_EACH (node, answer->nodes)
         add_features(&vocabulary, (*node)->recipe);
     FOR_EACH (requested, request->with)
@@ -151,11 +182,11 @@ bool spelling_check(struct catalog *catalog, const struct request *request,
     FOR_EACH (external, request->externals)
         if (!id_parse(arena, external->name, &spec, error) ||
             !check_package(catalog, &spec, external->origin, error) ||
-            !check_id(arena, request, &spec, external->origin, error))
+            !check_id(&vocabulary, request, &spec, external->origin, error))
             return false;
     FOR_EACH (setting, request->packages)
         if (!id_parse(arena, setting->package, &spec, error) ||
-            !check_id(arena, request, &spec, setting->origin, error))
+            !check_id(&vocabulary, request, &spec, setting->origin, error))
             return false;
     return true;
 }
