@@ -119,6 +119,31 @@ static bool is_node_of(const struct graph *graph, const struct node *node)
     return node->index < graph->nodes.count && graph->nodes.items[node->index] == node;
 }
 
+static bool same_programs(const struct compiler *one, const struct compiler *other)
+{
+    return text_equal(one->prefix, other->prefix) && text_equal(one->cc, other->cc) &&
+           (!one->cxx || !other->cxx || text_equal(one->cxx, other->cxx)) &&
+           (!one->fc || !other->fc || text_equal(one->fc, other->fc));
+}
+
+// An edge finds a compiler-bound node of the base by the compiler's name alone.
+static bool check_compiler(const struct graph *base, const struct node *node, struct error *error)
+{
+    FOR_EACH (edge, node->edges) {
+        const struct compiler *of_base = edge->node->compiler;
+        if (!is_node_of(base, edge->node) || !edge->node->identity.compiler ||
+            same_programs(node->compiler, of_base))
+            continue;
+        AUTO_ARENA struct arena *arena = arena_new();
+        return origin_error(error, node->compiler->origin,
+                            "%s would use %s of the base %s, which another compiler named %s "
+                            "builds (%s); declare the two alike, or give this one another name",
+                            node->id, edge->node->id, base->request->variant, of_base->name,
+                            origin_text(arena, of_base->origin));
+    }
+    return true;
+}
+
 static struct node *copy_node(struct arena *arena, const struct graph *graph,
                               const struct node *original)
 {
@@ -142,7 +167,7 @@ bool base_merge(struct arena *arena, struct graph *graph, struct error *error)
     FOR_EACH (original, base->nodes)
         PUSH(arena, nodes, copy_node(arena, graph, *original));
     FOR_EACH (own, graph->nodes) {
-        if (!check_rpm_name(graph, *own, error))
+        if (!check_rpm_name(graph, *own, error) || !check_compiler(base, *own, error))
             return false;
         (*own)->index = nodes.count;
         PUSH(arena, nodes, *own);

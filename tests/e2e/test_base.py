@@ -3,7 +3,7 @@ import json
 import platform
 import unittest
 
-from base_case import BaseCase
+from base_case import CUDA, BaseCase
 from building import built
 
 
@@ -79,6 +79,15 @@ class Resolving(BaseCase):
         self.core(words='package "net" { name = "net" }')
         self.campus('stack "net"\npackage "net" { name = "net" }')
         self.assertHas(self.error_of("campus", "resolve"), "campus.lua:4: ", "base core")
+
+    def test_one_name_cannot_mean_two_compilers_across_an_edge(self):
+        self.files("net", "share/net", words=CUDA + 'compiler_bound { because = "Fortran modules" }')
+        compiler = 'compiler "new" { prefix = "/absent/%s", cc = "gcc", rpm = false }\n'
+        self.core(words=compiler % "gcc14" + 'stack "net %new"')
+        self.campus(compiler % "gcc15" + 'stack "mpi %new"')
+        self.assertHas(self.error_of("campus", "resolve"), "campus.lua:3: mpi%new would use net%new", "core.lua:3")
+        self.campus(compiler % "gcc14" + 'stack "mpi %new"')
+        self.assertEqual(self.on("campus", "resolve").packages["net%new"]["variant"], "core")
 
     def test_external_on_the_command_line_places_the_bases_external(self):
         self.recipe("vendor", 'installed { headers = "vendor.h" }')
