@@ -4,6 +4,7 @@
 #include "cache/cache.h"
 #include "diff/release_notes.h"
 #include "fetch/url.h"
+#include "package/package.h"
 #include "pipeline/published_base.h"
 #include "pipeline/recipe_folders.h"
 #include "repository/beside.h"
@@ -171,19 +172,6 @@ static void retire_moved_to_base(const struct publish_stage *publishing,
     }
 }
 
-static bool settle(struct publish_stage *publishing, struct publication *publication,
-                   struct error *error)
-{
-    publication->record.base = publishing->project->variant.builds_on;
-    retire_moved_to_base(publishing, publication);
-    FOR_EACH (name, publishing->options->drop)
-        publication_drop(publication, *name);
-    if (publication->added.count && !repository_load_current(&publishing->repository, error))
-        return false;
-    publication_settle(publication, selected_names(publishing), publishing->options->keep);
-    return true;
-}
-
 // --only plans just the packages that it needs, so the names of the others come from the graphs.
 static strings names_left_out(const struct publish_stage *publishing, strings published)
 {
@@ -199,6 +187,45 @@ static strings names_left_out(const struct publish_stage *publishing, strings pu
         if (!strings_have(published, *name))
             strings_add_once(arena, &left_out, *name);
     return left_out;
+}
+
+// Tells of each package that the stack package brought to the nodes, and that no run will now
+// renew.
+static void note_left_behind(const struct publish_stage *publishing,
+                             struct publication *publication)
+{
+    struct arena *arena = publishing->project->arena;
+    FOR_EACH (package, publishing->selected) {
+        const struct record_entry *earlier =
+            (*package)->kind == PACKAGE_META
+                ? record_current(publishing->repository.record, (*package)->name)
+                : NULL;
+        if (!earlier)
+            continue;
+        strings in_stack = names_left_out(publishing, (strings){0});
+        FOR_EACH (entry, publication->record.packages)
+            if (entry->current && !strings_have(in_stack, entry->name) &&
+                strings_have(earlier->details->features, whole_capability(arena, entry->name)))
+                PUSH(arena, publication->notes,
+                     text_format(arena,
+                                 "%s has left the stack, and gets no more fixes; it stays in the "
+                                 "repository until `rpm --drop %s`, and on nodes until removed",
+                                 entry->name, entry->name));
+    }
+}
+
+static bool settle(struct publish_stage *publishing, struct publication *publication,
+                   struct error *error)
+{
+    publication->record.base = publishing->project->variant.builds_on;
+    retire_moved_to_base(publishing, publication);
+    FOR_EACH (name, publishing->options->drop)
+        publication_drop(publication, *name);
+    if (publication->added.count && !repository_load_current(&publishing->repository, error))
+        return false;
+    publication_settle(publication, selected_names(publishing), publishing->options->keep);
+    note_left_behind(publishing, publication);
+    return true;
 }
 
 static bool make_gate_request(struct publish_stage *publishing, struct publication *publication,

@@ -106,6 +106,43 @@ class Slots(SlotCase):
         self.assertHas(self.on_site("update"), "takes net:2")
         self.assertEqual(self.locked()["app"]["slots"], {"net": "2"})
 
+    def test_making_slots_moves_no_locked_version_and_no_dependent(self):
+        self.package("app", "1.0 1.1", words='depends "net"')
+        self.package("newcomer", words='depends "net"')
+        self.site("app 1.0", "net 1.0")
+        self.on_site("fetch")
+
+        def resolved(*stack):
+            self.site(*stack)
+            return {name: [package["version"]] + package["depends"]
+                    for name, package in self.on_site("resolve", "--json").packages.items()}
+
+        self.assertEqual(resolved("app", "net", "net:2"), {"app": ["1.0", "net"], "net": ["1.0"], "net:2": ["2.0"]})
+        self.assertEqual(resolved("app:1", "newcomer", "net:1", "net:2"), {
+            "app:1": ["1.0", "net:1"], "newcomer": ["1.0", "net:2"], "net:1": ["1.0"], "net:2": ["2.0"]})
+        self.on_site("fetch")
+        self.assertEqual(self.locked()["app:1"]["slots"], {"net": "1"})
+        self.on_site("update", "net:1")
+        self.assertEqual(resolved("app:1", "net:1", "net:2")["net:1"], ["1.1"])
+
+    def test_a_slot_that_leaves_the_stack_is_reported_once(self):
+        self.files("net", "share/net", version="1.0 2.0")
+        self.site("net:1", "net:2")
+        self.assertLacks(self.publish(), "has left")
+        self.site("net:2")
+        self.assertHas(self.publish(), "net1-site has left the stack", "--drop net1-site")
+        self.assertLacks(self.publish(), "has left")
+
+    def test_a_word_on_an_id_that_lacks_or_adds_a_compiler_is_refused(self):
+        compiler = 'compiler "new" { cc = "gcc" }\n'
+        for word in ('constrain "net:1 1.0"', 'package "net:1" { epoch = 1 }', 'build_against "net:1 1.0"'):
+            self.site("net:1 %new", words=compiler + word)
+            self.assertHas(self.on_site("resolve", code=2), "site.lua:4: site has no net:1, only net:1%new")
+        self.site("net", words=compiler + 'constrain "net %new 1.0"')
+        self.assertHas(self.on_site("resolve", code=2), "site has no net%new, only net;")
+        self.site("net:1 %new", words=compiler + 'constrain "net:1 %new 1.0"')
+        self.assertEqual(self.on_site("resolve", "--json").packages["net:1%new"]["version"], "1.0")
+
     def test_update_takes_an_id_or_a_name(self):
         self.site("net:1", "net:2")
         self.on_site("fetch")
