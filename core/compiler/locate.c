@@ -1,5 +1,6 @@
 #include "compiler/locate.h"
 
+#include "compiler/outside_libraries.h"
 #include "elf/elf_file.h"
 #include "external/installed_copy.h"
 #include "util/path.h"
@@ -49,18 +50,35 @@ static const char *find_prefix(struct arena *arena, const struct target *target,
     return !hidden && path_is_folder(prefix) ? real_path(arena, prefix) : NULL;
 }
 
-void compiler_locate(struct arena *arena, const struct target *target, struct compiler *compiler)
+// Returns where this host has the prefix. If it has none, sets `probe_failure` and returns NULL.
+static const char *mount_prefix(struct arena *arena, const struct target *target,
+                                const char *prefix, struct compiler *compiler)
 {
-    const char *prefix = compiler->prefix;
-    const char *found = prefix ? find_prefix(arena, target, prefix) : NULL;
-    if (!found)
-        return;
-    compiler->found_in = found;
+    const char *found = find_prefix(arena, target, prefix);
+    if (!found) {
+        compiler->probe_failure = text_format(arena, "this host has no %s", prefix);
+        return NULL;
+    }
     if (!is_in_build_root(prefix))
         PUSH(arena, compiler->mounts, {found, prefix, false});
     // The prefix may be a link, such as `latest`, and the compiler may know only its real path.
     bool in_root = target->root && path_below(found, target->root);
     if (!in_root && !text_equal(found, prefix) && !is_in_build_root(found))
         PUSH(arena, compiler->mounts, {found, found, false});
+    return found;
+}
+
+void compiler_locate(struct arena *arena, const struct target *target, bool will_compile,
+                     struct compiler *compiler)
+{
+    if (compiler->prefix)
+        compiler->found_in = mount_prefix(arena, target, compiler->prefix, compiler);
+    if (!compiler->found_in)
+        return;
+    if (compiler->binutils)
+        mount_prefix(arena, target, compiler->binutils, compiler);
     find_runtime(arena, target->arch, compiler);
+    // The programs of a pinned build root have nothing to do with this host's libraries.
+    if (!target->root || !path_below(compiler->found_in, target->root))
+        compiler_mount_outside_libraries(arena, will_compile, compiler);
 }

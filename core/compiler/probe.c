@@ -108,10 +108,8 @@ static const char *ask_programs(struct arena *arena, const struct sandbox *sandb
 void compiler_probe(struct arena *arena, const struct build_root *root, bool isolated,
                     struct compiler *compiler)
 {
-    if (compiler->prefix && !compiler->found_in) {
-        compiler->probe_failure = text_format(arena, "this host has no %s", compiler->prefix);
+    if (compiler->probe_failure)
         return;
-    }
     const char *names[] = {compiler->name ? compiler->cc : "gcc", compiler->cxx, compiler->fc};
     strings programs = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -32,12 +32,14 @@ static void add_problem(struct doctor *doctor, const struct compiler_use *use, c
 
 static const char *declaration_fix(struct arena *arena, const struct compiler *compiler)
 {
-    return text_format(arena,
-                       "install the compiler, readable by all users, or correct it at %s. Builds "
-                       "see only %s",
-                       origin_text(arena, compiler->origin),
-                       compiler->prefix ? "its prefix and the build root"
-                                        : "the build root's /usr");
+    return text_format(
+        arena,
+        "install the compiler, readable by all users, or correct it at %s. Builds "
+        "see only %s",
+        origin_text(arena, compiler->origin),
+        compiler->prefix
+            ? "its prefix, its `binutils`, the libraries in their RPATHs, and the build root"
+            : "the build root's /usr");
 }
 
 static bool lacks_own_packages(struct doctor *doctor, const struct compiler *compiler)
@@ -130,8 +132,8 @@ static void run_trials(struct doctor *doctor, const struct compiler_use *use)
     add_problem(doctor, use,
                 text_format(arena, "a trial program failed in the sandbox\n%s",
                             strings_join(arena, lines, "\n")),
-                "use a compiler that is whole within its prefix, that knows the variant's cpu, and "
-                "that has no sysroot of its own");
+                "if its assembler and linker are in another prefix, name that as `binutils`. The "
+                "compiler must know the variant's cpu, and have no sysroot of its own");
 }
 
 static void check_declared(struct doctor *doctor, const struct compiler_use *use)

@@ -15,6 +15,7 @@ struct compiler {
     const char *name;          // as in `%NAME`; NULL for the build root's gcc
     const char *prefix;        // NULL if the programs are in the build root's PATH
     const char *cc, *cxx, *fc; // the programs' names; `cxx` and `fc` may be NULL
+    const char *binutils;      // the prefix of the assembler and linker that it needs, or NULL
     strings system;            // the system names that put the programs in the build root
     const char *rpm;           // the package that has the run-time libraries on the nodes
     bool no_rpm;               // `rpm = false`
@@ -26,7 +27,7 @@ struct compiler {
     enum compiler_family cxx_family, fc_family; // a site may pair clang with gfortran
     // Set by compiler_locate and compiler_probe.
     const char *found_in;    // where this host has the prefix; NULL if it has none
-    mount_list mounts;       // what a sandbox must bind to show the prefix
+    mount_list mounts;       // the prefix, the binutils, and the libraries that their programs load
     strings runtime_folders; // the folders in the prefix that have run-time libraries
     bool probed;
     const char *probe_failure; // NULL if the probe succeeded, or was not tried

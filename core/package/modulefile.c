@@ -160,6 +160,8 @@ static void add_programs(struct arena *arena, const struct compiler *compiler, s
     const struct {
         const char *variable, *program;
     } programs[] = {{"CC", compiler->cc}, {"CXX", compiler->cxx}, {"FC", compiler->fc}};
+    if (compiler->binutils)
+        buffer_add(text, "prepend-path PATH %s\n", path_join(arena, compiler->binutils, "bin"));
     if (compiler->prefix)
         buffer_add(text, "prepend-path PATH %s\n", path_join(arena, compiler->prefix, "bin"));
     for (size_t i = 0; i < COUNT_OF(programs); i++)

@@ -4,12 +4,17 @@
 #include "compiler/probe.h"
 
 // The cells of a matrix mostly have the same compilers, so a run probes each only once.
-static void probe_once(const struct project *project, struct compiler *compiler)
+static void probe_once(const struct project *project, bool will_compile, struct compiler *compiler)
 {
     struct runtime *runtime = project->runtime;
     struct arena *arena = runtime->arena;
-    const char *parts[] = {project->root->folder, compiler->prefix, compiler->cc, compiler->cxx,
-                           compiler->fc};
+    const char *parts[] = {project->root->folder,
+                           compiler->prefix,
+                           compiler->cc,
+                           compiler->cxx,
+                           compiler->fc,
+                           compiler->binutils,
+                           will_compile ? "compiles" : NULL};
     struct buffer key = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         buffer_add(&key, "%s\n", parts[i] ? parts[i] : "");
@@ -17,7 +22,7 @@ static void probe_once(const struct project *project, struct compiler *compiler)
     if (!known) {
         known = NEW(arena, struct compiler);
         *known = *compiler;
-        compiler_locate(arena, &project->target, known);
+        compiler_locate(arena, &project->target, will_compile, known);
         bool isolated = !text_equal(project->options.isolation, "none");
         compiler_probe(arena, project->root, isolated, known);
         map_put(arena, &runtime->compilers, buffer_text(&key), known);
@@ -35,29 +40,41 @@ static void probe_once(const struct project *project, struct compiler *compiler)
     compiler->version = known->version;
 }
 
-static void learn(const struct project *project, bool may_probe, struct compiler *compiler)
+static void learn_from_lock(const struct project *project, struct compiler *compiler)
 {
-    if (may_probe && project->root->folder && project_is_native(project))
-        probe_once(project, compiler);
-    if (compiler->probed)
-        return;
     lock_prefer_compiler(project->lock, compiler);
     compiler->cxx_family = compiler->fc_family = compiler->family;
 }
 
-void request_compilers_learn(const struct project *project, bool gcc_from_lock,
+static void learn(const struct project *project, bool will_compile, struct compiler *compiler)
+{
+    if (project->root->folder && project_is_native(project))
+        probe_once(project, will_compile, compiler);
+    if (!compiler->probed)
+        learn_from_lock(project, compiler);
+}
+
+// Recipes test only the C compiler, and starting a large compiler takes longer than resolving.
+static void learn_cc_alone(const struct project *project, struct compiler *compiler)
+{
+    const char *cxx = compiler->cxx, *fc = compiler->fc;
+    compiler->cxx = compiler->fc = NULL;
+    learn(project, false, compiler);
+    compiler->cxx = cxx;
+    compiler->fc = fc;
+}
+
+void request_compilers_learn(const struct project *project, bool only_resolves,
                              struct request *request)
 {
-    learn(project, !gcc_from_lock, &request->root_compiler);
+    if (only_resolves)
+        learn_from_lock(project, &request->root_compiler);
+    else
+        learn(project, true, &request->root_compiler);
     FOR_EACH (compiler, request->compilers) {
-        // Recipes test only the C compiler. Starting a large compiler takes longer than resolving,
-        // so a command that only resolves leaves the other two programs alone.
-        struct compiler probed = *compiler;
-        if (gcc_from_lock)
-            probed.cxx = probed.fc = NULL;
-        learn(project, true, &probed);
-        probed.cxx = compiler->cxx;
-        probed.fc = compiler->fc;
-        *compiler = probed;
+        if (only_resolves)
+            learn_cc_alone(project, compiler);
+        else
+            learn(project, true, compiler);
     }
 }

@@ -4,7 +4,7 @@
 #include "pipeline/project.h"
 
 // Probes each compiler. A compiler that cannot be probed keeps the version that the variant gives,
-// or else gets the lock's. With `gcc_from_lock`, the build root's gcc is not probed, nor is any
+// or else gets the lock's. With `only_resolves`, the build root's gcc is not probed, nor is any
 // `cxx` or `fc`.
-void request_compilers_learn(const struct project *project, bool gcc_from_lock,
+void request_compilers_learn(const struct project *project, bool only_resolves,
                              struct request *request);

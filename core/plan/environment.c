@@ -31,6 +31,8 @@ static void add_compiler_folders(struct arena *arena, const struct compiler *com
         PUSH(arena, variables->ldflags, compiler_runpath_flags(arena, compiler));
     if (compiler->prefix)
         PUSH(arena, variables->path, text_format(arena, "%s/bin", compiler->prefix));
+    if (compiler->binutils)
+        PUSH(arena, variables->path, text_format(arena, "%s/bin", compiler->binutils));
 }
 
 // A language without a program gets `false`. Otherwise configure would take the build root's.

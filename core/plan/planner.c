@@ -41,7 +41,11 @@ static bool fingerprint_compiler(const struct planner *planner, const struct pla
     struct key_parts *parts = planner->key_parts;
     if (!compiler->found_in)
         return true;
-    const char *name = text_format(parts->arena, "compiler:%s", compiler->found_in);
+    struct buffer places = {.arena = parts->arena};
+    buffer_add(&places, "compiler:%s", compiler->found_in);
+    FOR_EACH (mount, compiler->mounts)
+        buffer_add(&places, ":%s", mount->source);
+    const char *name = buffer_text(&places);
     build->compiler_files = map_get(&parts->known, name);
     if (!build->compiler_files)
         build->compiler_files = compiler_fingerprint(parts->arena, compiler, plan->home, error);

@@ -36,21 +36,35 @@ static bool check_program(struct declaration *declaration, const char *field, co
                   program);
 }
 
+static bool check_prefix(struct declaration *declaration, const char *field, const char *prefix)
+{
+    if (!text_is_word(prefix, "/._+-@"))
+        return REFUSE(declaration,
+                      "%s takes only letters, digits and / . _ + - @, since configure scripts "
+                      "split and expand other characters; '%s' has others",
+                      field, prefix);
+    if (text_equal(prefix, SYSTEM_PREFIX) || text_equal(prefix, "/"))
+        return REFUSE(declaration, "the programs in %s are part of the build root; drop %s", prefix,
+                      field);
+    if (text_ends(prefix, "/bin"))
+        return REFUSE(declaration, "%s is the folder above bin; drop /bin from '%s'", field,
+                      prefix);
+    return true;
+}
+
 static bool check_place(struct declaration *declaration, const struct compiler *compiler)
 {
+    if (!compiler->prefix && compiler->binutils)
+        return REFUSE(declaration, "binutils is for a compiler with a prefix; a compiler from the "
+                                   "build root uses the build root's binutils");
     if (!compiler->prefix)
         return !compiler->no_rpm ||
                REFUSE(declaration,
                       "rpm = false is for a compiler with a prefix; the libraries of a "
                       "compiler from the build root are always required");
-    if (!text_is_word(compiler->prefix, "/._+-@"))
-        return REFUSE(declaration,
-                      "a compiler's prefix has only letters, digits and / . _ + - @, since "
-                      "configure scripts split and expand other characters; '%s' has others",
-                      compiler->prefix);
-    if (text_equal(compiler->prefix, SYSTEM_PREFIX) || text_equal(compiler->prefix, "/"))
-        return REFUSE(declaration, "a compiler in %s is part of the build root; drop prefix",
-                      compiler->prefix);
+    if (!check_prefix(declaration, "prefix", compiler->prefix) ||
+        (compiler->binutils && !check_prefix(declaration, "binutils", compiler->binutils)))
+        return false;
     // A distribution's toolset has a prefix, and uses the system's run-time libraries.
     if (!compiler->rpm && !compiler->no_rpm && !compiler->system.count)
         return REFUSE(
@@ -89,6 +103,7 @@ bool read_compiler(struct declaration *declaration, struct request *request)
         .cc = field_text(declaration, "cc"),
         .cxx = field_text(declaration, "cxx"),
         .fc = field_text(declaration, "fc"),
+        .binutils = field_path(declaration, "binutils"),
         .system = field_texts(declaration, "system"),
         .rpm = field_text(declaration, "rpm"),
         .no_rpm = field_false(declaration, "rpm"),

@@ -106,6 +106,9 @@ static bool make_environment(struct arena *arena, const struct node_tree *tree, 
         PUSH(arena, pkg_config_path, path_join(arena, layout->lib, "pkgconfig"));
         PUSH(arena, prefixes, layout->prefix);
     }
+    FOR_EACH (node, loaded)
+        if ((*node)->compiler->binutils)
+            strings_add_once(arena, &path, path_join(arena, (*node)->compiler->binutils, "bin"));
     PUSH(arena, path, SANDBOX_PATH);
     STRINGS_ADD(arena, environment, text_format(arena, "PATH=%s", strings_join(arena, path, ":")),
                 text_format(arena, "PKG_CONFIG_PATH=%s", strings_join(arena, pkg_config_path, ":")),
