@@ -90,6 +90,7 @@
 ---@field severity "low"|"moderate"|"important"|"critical"
 ---@field about string? one line on what goes wrong
 ---@field see string? where the fault is documented
+---@field rebuild boolean? what was built against such a release has the fault too, as with a fault in a header
 
 ---@class Upgrade: When
 ---@field from string the range of versions that a node may come from

@@ -72,6 +72,7 @@ words.recipe = {
     subject = text,
     fields = record {
       severity = schema.choice { "low", "moderate", "important", "critical" }, about = text, see = text, when = text,
+      rebuild = boolean,
     },
   },
   upgrade = { fields = record { from = text, because = text, when = text } },

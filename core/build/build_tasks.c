@@ -88,8 +88,9 @@ static void follow_dependencies(struct task_graph *task_graph, const struct node
     node_list closure = node_closure(task_graph->arena, node);
     FOR_EACH (input, closure) {
         task_graph_follow(task_graph, task, by_node[(*input)->index]);
-        if ((*input)->built_against)
-            task_graph_follow(task_graph, task, by_node[(*input)->built_against->index]);
+        size_t compiled = node_as_compiled_by(node, *input)->index;
+        if (compiled != (*input)->index)
+            task_graph_follow(task_graph, task, by_node[compiled]);
     }
 }
 

@@ -40,6 +40,8 @@ static const struct option table[] = {
      "the lock of the variant's base (default locks/BASE.lock)"},
     {"--locked", NULL, FLAG, AT(project.locked), OPTIONS_REQUEST,
      "fail rather than change a version or source"},
+    {"--rebuild", NULL, FLAG, AT(rebuild), OPTIONS_UPDATE,
+     "rebuild the dependents of NAME, although they could stay"},
     {"--offline", NULL, FLAG, AT(runtime.offline), OPTIONS_CATALOG, "use no network"},
     {"--source", "upstream|distro", CHOICE, AT(runtime.source), OPTIONS_CATALOG,
      "with distro, contact no upstream host"},

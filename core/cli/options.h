@@ -26,6 +26,7 @@ enum option_group {
     OPTIONS_DRY_RUN = 1 << 16,
     OPTIONS_TEST = 1 << 17,
     OPTIONS_BUMP = 1 << 18,
+    OPTIONS_UPDATE = 1 << 19,
     OPTIONS_SHELL = 1 << 22,
     OPTIONS_FAILURE = 1 << 23, // what a failed build leaves
     OPTIONS_KEY = 1 << 24,
@@ -44,7 +45,7 @@ struct shell_options {
 struct options {
     strings words; // what is not an option; a range or feature is joined to the word before it
     strings paths; // the same as they were typed, for a command that takes folders
-    bool help, json, quiet, print_missing, dry_run, downloads, no_spec;
+    bool help, json, quiet, print_missing, dry_run, downloads, rebuild, no_spec;
     const char *format, *name, *older_than, *max_size, *failed_logs, *archive, *sign_into,
         *promote_to;
     strings providers, repositories;

@@ -307,6 +307,41 @@ bool elf_file_is_damaged(const char *path)
            (elf_getshdrnum(elf, &sections) != 0 || sections < header.e_shnum);
 }
 
+strings elf_archive_symbols(struct arena *arena, const char *path)
+{
+    AUTO_FD int fd = open_for_reading(path);
+    __attribute__((cleanup(elf_cleanup))) Elf *elf = elf_from(fd);
+    strings names = {0};
+    size_t count = 0;
+    const Elf_Arsym *index = elf_kind(elf) == ELF_K_AR ? elf_getarsym(elf, &count) : NULL;
+    for (size_t i = 0; index && i < count; i++)
+        if (index[i].as_name)
+            PUSH(arena, names, text_copy(arena, index[i].as_name));
+    return names;
+}
+
+strings elf_file_functions(struct arena *arena, const char *path)
+{
+    AUTO_FD int fd = open_for_reading(path);
+    __attribute__((cleanup(elf_cleanup))) Elf *elf = elf_from(fd);
+    strings names = {0};
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *symbols = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name && symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+                GELF_ST_BIND(symbol.st_info) != STB_WEAK)
+                PUSH(arena, names, text_copy(arena, name));
+        }
+    }
+    return names;
+}
+
 bool elf_file_defines(const struct elf_file *file, const char *name, const char *version)
 {
     const struct elf_symbol *symbol = map_get(&file->definitions, name);

@@ -44,6 +44,12 @@ bool elf_header_is_for(const char *path, const char *arch);
 // Whether the file is an ELF file that was cut short.
 bool elf_file_is_damaged(const char *path);
 
+// The symbols that a static library defines, from its index.
+strings elf_archive_symbols(struct arena *arena, const char *path);
+// The functions whose code is in the file, exported or not. Weak ones are left out, since C++
+// copies them into every file that uses them.
+strings elf_file_functions(struct arena *arena, const char *path);
+
 // Whether the loader would take this symbol from the file. A NULL `version` matches every version.
 bool elf_file_defines(const struct elf_file *file, const char *name, const char *version);
 const char *elf_symbol_text(struct arena *arena, const struct elf_symbol *symbol); // NAME[@VERSION]

@@ -225,16 +225,60 @@ const char *lock_version(const struct lock *lock, const struct node *node)
     return package_text(lock, node->id, node->external ? "external" : "version");
 }
 
+// A kept release has no entry of its own. It is the "build_against" of the shipped node's entry.
+static json_t *package_entry(const struct lock *lock, const struct node *node)
+{
+    return json_object_get(table(lock, "packages"), node->kept_for ? node->kept_for->id : node->id);
+}
+
+// What the lock has about one version of the node, as the locked release or the kept one; or NULL.
+static json_t *version_entry(const struct lock *lock, const struct node *node, const char *version)
+{
+    json_t *locked = package_entry(lock, node), *kept = json_object_get(locked, "build_against");
+    if (text_equal(json_text(locked, "version"), version))
+        return locked;
+    return text_equal(json_text(kept, "version"), version) ? kept : NULL;
+}
+
+const char *lock_kept_version(const struct lock *lock, const struct node *node)
+{
+    const json_t *kept = json_object_get(package_entry(lock, node), "build_against");
+    return text_copy(lock->arena, json_text(kept, "version"));
+}
+
+settings lock_features(const struct lock *lock, const struct node *node, const char *version)
+{
+    settings features = {0};
+    const char *name;
+    json_t *on;
+    json_object_foreach (json_object_get(version_entry(lock, node, version), "features"), name, on)
+        PUSH(lock->arena, features, {text_copy(lock->arena, name), json_is_true(on)});
+    return features;
+}
+
+const char *lock_recipe(const struct lock *lock, const struct node *node)
+{
+    return text_copy(lock->arena, json_text(version_entry(lock, node, node->version), "recipe"));
+}
+
+bool lock_links_statically(const struct lock *lock, const struct node *node,
+                           const struct node *provider)
+{
+    const json_t *by_rpm = json_object_get(package_entry(lock, node), "static");
+    return strings_have(json_texts_at(lock->arena, by_rpm, node->rpm_name), provider->id);
+}
+
 const char *lock_source(const struct lock *lock, const struct node *node)
 {
-    if (node->external || !text_equal(lock_version(lock, node), node->version))
+    if (node->external)
         return NULL;
-    return package_text(lock, node->id, "source");
+    return text_copy(lock->arena, json_text(version_entry(lock, node, node->version), "source"));
 }
 
 const char *lock_second_source(const struct lock *lock, const struct node *node, const char *name)
 {
-    const json_t *entry = json_object_get(table(lock, "packages"), node->id);
+    const json_t *entry = version_entry(lock, node, node->version);
+    entry = entry ? entry : package_entry(lock, node);
     return text_copy(lock->arena, json_text(json_object_get(entry, "sources"), name));
 }
 
@@ -294,9 +338,12 @@ bool lock_covers(const struct lock *lock, const struct graph *graph, struct erro
     struct buffer changes = {.arena = lock->arena};
     FOR_EACH (item, graph->nodes) {
         const struct node *node = *item;
-        if (node->in_base)
+        if (node->in_base || node->kept_for)
             continue;
-        const char *locked = lock_version(lock, node);
+        const char *locked = lock_version(lock, node), *kept = lock_kept_version(lock, node);
+        if (kept && node->why_not_kept)
+            buffer_add(&changes, "  the dependents of %s would leave %s, since %s\n", node->id,
+                       kept, node->why_not_kept);
         if (is_pinned(node) && !text_equal(locked, node->version))
             buffer_add(&changes, "  %s%s would be %s, and the lock has %s\n", node->id,
                        node->external ? " (external)" : "", node->version,
@@ -314,17 +361,41 @@ bool lock_covers(const struct lock *lock, const struct graph *graph, struct erro
                      lock->path, buffer_text(&changes));
 }
 
+// Gives `to` the fields of `from` that are about one release. `from` may be NULL.
+static void copy_release_fields(json_t *to, const json_t *from)
+{
+    static const char *const keys[] = {"version", "source", "sources", "features", "recipe"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        json_object_del(to, keys[i]);
+        json_object_set_new(to, keys[i], json_deep_copy(json_object_get(from, keys[i])));
+    }
+}
+
+// The locked release may become the kept one, and the kept release may be shipped again.
+static void move_releases(const struct lock *lock, const struct node *node, json_t *entry)
+{
+    const json_t *earlier = node->kept ? version_entry(lock, node, node->kept->version) : NULL;
+    json_t *kept = earlier ? json_object() : NULL;
+    if (kept)
+        copy_release_fields(kept, earlier);
+    if (!text_equal(json_text(entry, "version"), node->version))
+        copy_release_fields(entry, version_entry(lock, node, node->version));
+    json_object_del(entry, "build_against");
+    json_object_set_new(entry, "build_against", kept);
+}
+
 static void record_node(struct lock *lock, const struct node *node)
 {
+    if (node->kept_for)
+        node = node->kept_for;
     json_t *entry = entry_to_write(lock, "packages", node->id);
     if (node->external) {
         json_set_text(entry, "external", node->version);
         return;
     }
-    if (!lock_source(lock, node) || lock_source_is_stale(lock, node))
+    move_releases(lock, node, entry);
+    if (lock_source_is_stale(lock, node))
         json_object_del(entry, "source");
-    if (!text_equal(json_text(entry, "version"), node->version))
-        json_object_del(entry, "sources");
     json_set_text(entry, "version", node->version);
     json_object_del(entry, "features");
     FOR_EACH (feature, node->features)
@@ -352,16 +423,47 @@ void lock_record_source(struct lock *lock, const struct node *node,
                         const struct chosen_source *chosen)
 {
     record_node(lock, node);
-    json_set_text(entry_to_write(lock, "packages", node->id), "source", chosen->digest);
+    json_t *entry = version_entry(lock, node, node->version);
+    if (entry)
+        json_set_text(entry, "source", chosen->digest);
 }
 
 void lock_record_second_sources(struct lock *lock, const struct node *node,
                                 const struct chosen_source *first)
 {
-    json_t *entry = entry_to_write(lock, "packages", node->id);
+    json_t *entry = version_entry(lock, node, node->version);
+    if (!entry)
+        return;
     json_object_del(entry, "sources");
     FOR_EACH (chosen, first->seconds)
         json_set_text(json_section(entry, "sources"), chosen->second->name, chosen->digest);
+}
+
+// A run that changes nothing must leave a lock of an earlier format as it is. So a release that was
+// locked without a digest gets one only once it is kept.
+void lock_record_recipe(struct lock *lock, const struct node *node, const char *digest)
+{
+    struct lock saved = *lock;
+    saved.root = lock->saved;
+    bool had_none = version_entry(&saved, node, node->version) && !lock_recipe(&saved, node);
+    json_t *entry = version_entry(lock, node, node->version);
+    if (entry && (!had_none || node->kept_for))
+        json_set_text(entry, "recipe", digest);
+}
+
+// Flavours share the entry, so each has its own list, under its RPM's name.
+void lock_record_static_links(struct lock *lock, const struct node *node, node_list providers)
+{
+    json_t *entry = entry_to_write(lock, "packages", node->id);
+    json_t *by_rpm = json_section(entry, "static");
+    strings ids = {0};
+    FOR_EACH (provider, providers)
+        PUSH(lock->arena, ids, (*provider)->id);
+    json_object_del(by_rpm, node->rpm_name);
+    if (ids.count)
+        json_object_set_new(by_rpm, node->rpm_name, json_strings(ids));
+    if (!json_object_size(by_rpm))
+        json_object_del(entry, "static");
 }
 
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name)

@@ -71,11 +71,24 @@ const char *lock_source(const struct lock *lock, const struct node *node);  // i
 const char *lock_second_source(const struct lock *lock, const struct node *node, const char *name);
 // Whether the lock names a source for this version, and the recipe no longer lists it.
 bool lock_source_is_stale(const struct lock *lock, const struct node *node);
+// The earlier release that the lock keeps for the node's dependents, or NULL. The calls about
+// sources and recipes take that release's node too.
+const char *lock_kept_version(const struct lock *lock, const struct node *node);
+// The features of the node's locked or kept release of this version.
+settings lock_features(const struct lock *lock, const struct node *node, const char *version);
+const char *lock_recipe(const struct lock *lock, const struct node *node); // its digest, or NULL
+// Whether the node's last published build had code of the provider in its own files.
+bool lock_links_statically(const struct lock *lock, const struct node *node,
+                           const struct node *provider);
 void lock_record_graph(struct lock *lock, const struct graph *graph);
 void lock_record_source(struct lock *lock, const struct node *node,
                         const struct chosen_source *chosen);
 void lock_record_second_sources(struct lock *lock, const struct node *node,
                                 const struct chosen_source *first);
+
+// These two need a node that is recorded.
+void lock_record_recipe(struct lock *lock, const struct node *node, const char *digest);
+void lock_record_static_links(struct lock *lock, const struct node *node, node_list providers);
 
 struct locked_release lock_release(const struct lock *lock, const char *rpm_name); // zeroed if none
 void lock_record_release(struct lock *lock, const char *rpm_name, struct locked_release release);

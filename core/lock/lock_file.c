@@ -41,11 +41,19 @@ struct field {
 static const struct field texts[] = {{"*", TEXT, false, NULL}, {0}};
 static const struct field features[] = {{"*", BOOLEAN, false, NULL}, {0}};
 static const struct field digests[] = {{"*", DIGEST, false, NULL}, {0}};
+static const struct field text_lists[] = {{"*", LIST, false, texts}, {0}};
+static const struct field kept_release[] = {
+    {"version", VERSION, true, NULL},      {"source", DIGEST, false, NULL},
+    {"sources", OBJECT, false, digests},   {"recipe", TEXT, false, NULL},
+    {"features", OBJECT, false, features}, {0}};
 static const struct field package[] = {{"version", VERSION, false, NULL},
                                        {"source", DIGEST, false, NULL},
                                        {"sources", OBJECT, false, digests},
                                        {"features", OBJECT, false, features},
                                        {"slots", OBJECT, false, texts},
+                                       {"recipe", TEXT, false, NULL},
+                                       {"build_against", OBJECT, false, kept_release},
+                                       {"static", OBJECT, false, text_lists},
                                        {"external", VERSION, false, NULL},
                                        {0}};
 static const struct field packages[] = {{"*", OBJECT, false, package}, {0}};

@@ -23,7 +23,7 @@ static const char *fingerprint(const struct cell_run *cell, struct error *error)
     if (!stack_packages_describe(cell->stack.planned, &source_packages, error))
         return NULL;
     FOR_EACH (node, plan->graph->nodes)
-        if (!(*node)->external)
+        if (!(*node)->external && plan->builds[(*node)->index])
             hash_field(&text, "audit",
                        build_audit_stamp(arena, plan, plan->builds[(*node)->index]));
     FOR_EACH (source_package, source_packages)

@@ -41,8 +41,9 @@ static struct matrix_build *add_build(struct matrix_report *report, const struct
                                    .number = report->builds.count + 1};
     FOR_EACH (edge, planned->node->edges) {
         add_input(report, build, plan->builds[edge->node->index]);
-        if (edge->node->built_against)
-            add_input(report, build, plan->builds[edge->node->built_against->index]);
+        size_t compiled = node_as_compiled_by(planned->node, edge->node)->index;
+        if (compiled != edge->node->index)
+            add_input(report, build, plan->builds[compiled]);
     }
     PUSH(report->arena, report->builds, build);
     map_put(report->arena, &report->by_key, build->key, build);

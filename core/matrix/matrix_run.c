@@ -75,6 +75,14 @@ static bool agree_on_versions(struct arena *arena, const struct graph *graph, st
     return true;
 }
 
+// The cells share their packages and the lock, so a release is kept for all of them or for none.
+static void add_rebuilt(struct arena *arena, const struct graph *graph, struct cell_group *group)
+{
+    FOR_EACH (node, graph->nodes)
+        if ((*node)->why_not_kept && !(*node)->in_base)
+            strings_add_once(arena, &group->rebuilt, (*node)->id);
+}
+
 // Cells can share a repository only if they agree on every version. This looks at the whole
 // matrix, so that a cell's repository does not depend on which other cells are selected.
 static void find_together(const struct matrix_request *request, const struct selection *selection,
@@ -85,16 +93,21 @@ static void find_together(const struct matrix_request *request, const struct sel
     struct map agreed = {0};
     struct request_options plain = {.externals = request->request.externals, .in_matrix = true};
     struct graph graph;
-    if (pipeline_resolve(&group->project, &plain, &graph, &unresolved))
+    if (pipeline_resolve(&group->project, &plain, &graph, &unresolved)) {
         agree_on_versions(arena, &graph, &agreed);
+        add_rebuilt(arena, &graph, group);
+    }
     FOR_EACH (cell, selection->all) {
         if (*cell->values[AXIS_VERSIONS] || !cells_in_same_group(cell, first) ||
             map_get(&selection->second_roots, cell->name))
             continue;
         struct request_options options = request_of(request, cell);
-        if (!pipeline_resolve(&group->project, &options, &graph, &unresolved) ||
-            agree_on_versions(arena, &graph, &agreed))
-            PUSH(arena, group->together, cell);
+        bool resolves = pipeline_resolve(&group->project, &options, &graph, &unresolved);
+        if (resolves && !agree_on_versions(arena, &graph, &agreed))
+            continue;
+        PUSH(arena, group->together, cell);
+        if (resolves)
+            add_rebuilt(arena, &graph, group);
     }
 }
 
@@ -114,6 +127,8 @@ static bool set_apart(const struct matrix_request *request, const struct cell_gr
     own->options.lock = text_format(arena, "locks/matrix/%s.lock", name);
     own->lock = lock_fork(group->project.lock, own->options.lock, error);
     cell->stack.project = own;
+    // The cell is there to show that the stack builds against its versions.
+    cell->stack.request.rebuild = (struct rebuild_options){.moved = true};
     return own->lock;
 }
 
@@ -123,6 +138,7 @@ static bool place_and_resolve(const struct matrix_request *request, const struct
     FOR_EACH (member, group->together)
         if (text_equal((*member)->name, cell->row.cell->name))
             cell->row.together = group->together;
+    cell->stack.request.rebuild.named = group->rebuilt;
     if (!cell->row.together.count) {
         PUSH(request->runtime->arena, cell->row.together, cell->row.cell);
         if (!set_apart(request, group, cell, error))

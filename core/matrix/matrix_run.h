@@ -16,6 +16,7 @@ struct cell_group {
     struct project project;
     const char *failure; // why the project could not be opened, or NULL
     cell_refs together;  // the cells that share the variant's lock and repository, selected or not
+    strings rebuilt;     // the providers whose kept release does not suit one of those cells
 };
 
 struct matrix_run {

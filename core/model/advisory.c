@@ -82,7 +82,7 @@ strings advisory_warnings(struct arena *arena, const struct node *node)
                              found->state == ADVISORY_OPEN ? "is open" : "may be open",
                              advisory->about ? ": " : "", advisory->about ? advisory->about : ""));
     }
-    if (node_release_warning(node))
+    if (node_release_warning(node) && !node->kept_for)
         PUSH(arena, lines, text_format(arena, "%s: %s", release, node_release_warning(node)));
     return lines;
 }

@@ -125,12 +125,18 @@ version_range edge_range(struct arena *arena, const struct node *node, const str
     return within_all(arena, edge_bounds(arena, node, edge));
 }
 
+// A release that a base's lock keeps holds nothing back. The dependent is rebuilt instead.
+static bool is_held_by_variant(const struct edge *edge)
+{
+    return edge->node->built_against && !edge->node->kept && edge_at_run_time(edge);
+}
+
 bool edge_ranges_narrow(struct arena *arena, const struct graph *graph, struct request *request)
 {
     size_t before = request->constraints.count;
     FOR_EACH (node, graph->nodes)
         FOR_EACH (edge, (*node)->edges) {
-            if (!edge->node->built_against || !edge_at_run_time(edge))
+            if (!is_held_by_variant(edge))
                 continue;
             struct requested_spec requested = {.spec = identity_spec(&edge->node->identity),
                                                .exact = true,
@@ -148,7 +154,7 @@ bool edge_ranges_check(struct arena *arena, const struct graph *graph, struct er
     FOR_EACH (node, graph->nodes)
         FOR_EACH (edge, (*node)->edges) {
             const struct node *shipped = edge->node;
-            if (!shipped->built_against || !edge_at_run_time(edge))
+            if (!is_held_by_variant(edge))
                 continue;
             version_range range = edge_range(arena, *node, edge);
             if (!range_contains(range, shipped->version))

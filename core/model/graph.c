@@ -101,6 +101,11 @@ const struct node *node_as_compiled(const struct node *node)
     return node->built_against ? node->built_against : node;
 }
 
+const struct node *node_as_compiled_by(const struct node *dependent, const struct node *node)
+{
+    return node_as_compiled(dependent->in_base ? node->in_base : node);
+}
+
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind)
 {
     FOR_EACH (rule, edge->rules)

@@ -62,8 +62,13 @@ struct node {
     // If the base owns this node, the node that it is a copy of, in the base's own graph.
     const struct node *in_base;
     const struct node *built_against; // the older release that dependents compile against, or NULL
-    const char *why_not_newest;       // one line, or NULL
-    int epoch;                        // of the RPM
+    // The earlier release that the lock keeps for dependents, or NULL. That node is also
+    // `built_against`, and in the graph, if anything may be built against it.
+    const struct node *kept;
+    const struct node *kept_for; // of such an earlier release, the shipped node; else NULL
+    const char *why_not_kept;    // why the lock's earlier release no longer serves; or NULL
+    const char *why_not_newest;  // one line, or NULL
+    int epoch;                   // of the RPM
     const struct package_setting *setting; // what the variant's `package` says; never NULL
     // The node has the name or the prefix of a system package, so only one copy can be installed.
     bool replaces_system;
@@ -98,6 +103,9 @@ const char *node_libdir(const struct node *node); // "lib", or the variant's cho
 const char *node_recipe_path(struct arena *arena, const struct node *node, const char *path);
 // The node that dependents compile against: its older release if it has one, else itself.
 const struct node *node_as_compiled(const struct node *node);
+// The same for one dependent. A stack may be built against the shipped release of a base's package,
+// while the base's own packages are not. Only the result's index belongs to the dependent's graph.
+const struct node *node_as_compiled_by(const struct node *dependent, const struct node *node);
 bool edge_has_kind(const struct edge *edge, enum edge_kind kind);
 bool edge_at_run_time(const struct edge *edge); // true for any kind but "build"
 

@@ -215,6 +215,7 @@ enum severity { SEVERITY_LOW, SEVERITY_MODERATE, SEVERITY_IMPORTANT, SEVERITY_CR
 struct advisory {
     const char *name, *about, *see;
     enum severity severity;
+    bool rebuild; // what was built against such a release has the fault too
     struct spec when;
     struct origin origin;
 };

@@ -229,6 +229,8 @@ network_row_list network_rows(struct arena *arena, const struct graph *graph)
     const struct network_policy *policy = &graph->request->network;
     network_row_list rows = {0};
     FOR_EACH (node, graph->nodes) {
+        if ((*node)->identity.build_only)
+            continue;
         FOR_EACH (path, (*node)->recipe->network_paths) {
             if (!path_applies(*node, path))
                 continue;

@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include "pipeline/kept_checks.h"
 #include "util/path.h"
 
 static struct failure failure_from(struct arena *arena, const struct error *error)
@@ -7,11 +8,24 @@ static struct failure failure_from(struct arena *arena, const struct error *erro
     return (struct failure){error->kind, text_copy(arena, error->text)};
 }
 
+static void report_rebuilds(const struct project *project, const struct graph *graph)
+{
+    FOR_EACH (node, graph->nodes)
+        if ((*node)->why_not_kept && !(*node)->in_base)
+            progress_report(project->runtime->progress, PROGRESS_REMARK, (*node)->id,
+                            "its dependents are built against %s, since %s", (*node)->version,
+                            (*node)->why_not_kept);
+}
+
 bool pipeline_resolve(const struct project *project, const struct request_options *request,
                       struct graph *graph, struct error *error)
 {
     const struct stack_request *made = stack_request_make(project, request, error);
-    return made && stack_request_resolve(project, request, made, graph, error);
+    if (!made || !stack_request_resolve(project, request, made, graph, error))
+        return false;
+    if (!request->in_matrix)
+        report_rebuilds(project, graph);
+    return true;
 }
 
 const struct stack_plan *pipeline_plan(const struct project *project, const struct graph *graph,
@@ -136,6 +150,19 @@ static void prepare_repository(struct arena *arena, stack_list group, strings mo
         fail_all(arena, group, &error);
 }
 
+// How the stack's run ended, with what that means for the releases that the lock keeps.
+static struct failure outcome_of(struct arena *arena, const struct stack *stack,
+                                 const struct run_input *input, const struct run_output *output)
+{
+    struct failure failure = output->failure;
+    AUTO_ERROR struct error error = {0};
+    if (failure.text)
+        failure.text = TEXT_CONCAT(arena, failure.text, kept_way_out(input, output->tasks.all));
+    else if (stack->publish && !kept_check_static_links(input, &error))
+        failure = failure_from(arena, &error);
+    return failure;
+}
+
 static task_list run_stacks(const struct pipeline *pipeline, stack_list stacks)
 {
     struct arena *arena = pipeline->runtime->arena;
@@ -162,7 +189,8 @@ static task_list run_stacks(const struct pipeline *pipeline, stack_list stacks)
         pipeline_run(pipeline->runtime, inputs, &pipeline->run, &task_graph);
     for (size_t i = 0; i < running.count; i++) {
         running.items[i]->tasks = outputs[i].tasks;
-        running.items[i]->failure = outputs[i].failure;
+        running.items[i]->failure =
+            outcome_of(arena, running.items[i], &inputs.items[i], &outputs[i]);
     }
     return task_graph.tasks;
 }

@@ -2,6 +2,7 @@
 
 #include "cache/cache.h"
 #include "fetch/downloads.h"
+#include "pipeline/recipe_digest.h"
 #include "pipeline/source_choice.h"
 
 // With --locked, a release that has no source in the lock must use its recipe's first source.
@@ -91,6 +92,11 @@ static bool fetch_node(const struct project *project, const struct node *node,
         if (!project->runtime->fetcher.absent)
             return false;
         buffer_add(missing, "%s%s\n", error->text, other_sources_hint(project, node, digest));
+        if (node->kept_for)
+            buffer_add(missing,
+                       "  the lock keeps that release for the dependents of %s; to do without it, "
+                       "run `hpcbuild update %s --rebuild` for %s\n",
+                       node->kept_for->id, node->kept_for->id, lock_path(project->lock));
         error_clear(error);
         return fetch_seconds(project, node, chosen, missing, error);
     }
@@ -138,9 +144,9 @@ const struct chosen_source *sources_fetch(const struct project *project, const s
             buffer_text(&missing), fetch_hint(&project->runtime->fetcher));
         return NULL;
     }
-    lock_record_graph(project->lock, graph);
+    recipe_digests_record(project, graph);
     if (graph->request->base)
-        lock_record_graph(project->base->lock, graph->request->base);
+        recipe_digests_record(project->base, graph->request->base);
     return sources;
 }
 

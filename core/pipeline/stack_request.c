@@ -144,7 +144,7 @@ static const struct graph *resolve_base(const struct project *project,
                                         const struct request_options *above, struct error *error)
 {
     struct graph *graph = NEW(project->arena, struct graph);
-    struct request_options options = {.gcc_from_lock = above->gcc_from_lock};
+    struct request_options options = {.gcc_from_lock = above->gcc_from_lock, .is_base = true};
     bool resolved = resolve_alone(project->base, &options, graph, error);
     FOR_EACH (text, above->externals)
         if (resolved && is_for_base(project, graph, *text))
@@ -231,6 +231,7 @@ bool stack_request_resolve(const struct project *project, const struct request_o
                  error) ||
         !base_words_check(project, graph, error))
         return false;
+    kept_releases_add(project, &options->rebuild, options->is_base, graph);
     warn_of_unused_options(project, options, &request->request, graph);
     return !project->options.locked || lock_covers(project->lock, graph, error);
 }
@@ -318,6 +319,8 @@ bool stack_select(struct arena *arena, const struct graph *graph, strings only, 
 {
     node_list all = graph->nodes;
     bool *wanted = NEW_ARRAY(arena, bool, all.count);
+    FOR_EACH (node, all)
+        wanted[(*node)->index] = !only.count && !(*node)->kept_for;
     FOR_EACH (id, only) {
         node_list named = stack_nodes(arena, graph, *id, error);
         if (!named.count)
@@ -328,10 +331,10 @@ bool stack_select(struct arena *arena, const struct graph *graph, strings only, 
     for (size_t i = all.count; i-- > 0;)
         FOR_EACH (edge, all.items[i]->edges) {
             wanted[edge->node->index] |= wanted[i];
-            wanted[node_as_compiled(edge->node)->index] |= wanted[i];
+            wanted[node_as_compiled_by(all.items[i], edge->node)->index] |= wanted[i];
         }
     FOR_EACH (node, all)
-        if (wanted[(*node)->index] || !only.count)
+        if (wanted[(*node)->index])
             PUSH(arena, *nodes, *node);
     return true;
 }

@@ -1,7 +1,7 @@
 // Turns the variant and the command line's changes into the request that the solver answers.
 #pragma once
 
-#include "pipeline/project.h"
+#include "pipeline/kept_releases.h"
 
 struct request_options {
     strings specs; // more roots
@@ -10,6 +10,8 @@ struct request_options {
     strings pins;
     bool gcc_from_lock; // the answer must not depend on this host's gcc, which is not probed
     bool in_matrix;     // all cells get the same --external, so this stack need not use it
+    bool is_base;       // another variant builds on the answer
+    struct rebuild_options rebuild;
 };
 
 struct stack_request {
@@ -22,7 +24,8 @@ struct stack_request {
 struct stack_request *stack_request_make(const struct project *project,
                                          const struct request_options *options,
                                          struct error *error);
-// Runs the solver. With --locked, it then checks the answer against the lock.
+// Runs the solver, and adds the earlier releases that the lock keeps. With --locked, it then checks
+// the answer against the lock.
 bool stack_request_resolve(const struct project *project, const struct request_options *options,
                            const struct stack_request *request, struct graph *graph,
                            struct error *error);
@@ -36,6 +39,7 @@ node_list stack_nodes(struct arena *arena, const struct graph *graph, const char
 // The same for a command that works on one node. NULL on failure.
 const struct node *stack_node(struct arena *arena, const struct graph *graph, const char *name,
                               struct error *error);
-// The nodes that --only names and all that they need, dependencies first. No names means all nodes.
+// The nodes that --only names and all that they need, dependencies first. No names means all nodes
+// but the kept releases that nothing is built against.
 bool stack_select(struct arena *arena, const struct graph *graph, strings only, node_list *nodes,
                   struct error *error);

@@ -101,6 +101,11 @@ static bool plan_build(const struct planner *planner, const struct plan *plan, s
 // A release that is only built against has the prefix of the shipped one.
 static bool same_or_older(const struct node *one, const struct node *other)
 {
+    // A stack may not be built against a release that its base keeps, so the base's graph decides.
+    if (one->in_base && other->in_base) {
+        one = one->in_base;
+        other = other->in_base;
+    }
     return one == other || one->built_against == other || other->built_against == one;
 }
 

@@ -28,6 +28,7 @@ bool read_advisory(struct declaration *declaration, struct recipe *recipe)
         .name = declaration->subject,
         .about = field_text(declaration, "about"),
         .see = field_text(declaration, "see"),
+        .rebuild = field_true(declaration, "rebuild"),
         .origin = declaration->origin,
     };
     if (!declared_advisory_name(declaration, advisory.name) ||

@@ -1,6 +1,7 @@
 #include "update/update.h"
 
 #include "model/advisory.h"
+#include "pipeline/recipe_digest.h"
 #include "resolve/resolve.h"
 
 // Without a variant, the roots are the words after NAME. With no such words, every package in the
@@ -146,6 +147,26 @@ static bool was_asked_for(const struct request *request, const struct node *node
     return !request->updates.count || identity_is_among(&node->identity, request->updates);
 }
 
+static void add_dependents_change(struct arena *arena, const struct node *node,
+                                  struct update_report *report)
+{
+    bool stay = node->kept && node->built_against;
+    if (stay || node->why_not_kept)
+        PUSH(arena, report->dependents,
+             {node->id, node_as_compiled(node)->version, node->why_not_kept});
+}
+
+// Whether the node's dependents get another build of it to compile against than the lock had.
+static bool reaches_dependents(const struct project *project, const struct node *node,
+                               const bool *affected)
+{
+    if (node->in_base || node->kept)
+        return false;
+    if (text_equal(lock_kept_version(project->lock, node), node->version))
+        return false; // the node has gone back to the release that they were built against
+    return node->why_not_kept || affected[node_as_compiled(node)->index];
+}
+
 static struct update_report compare(const struct project *project, const struct graph *before,
                                     const struct graph *after)
 {
@@ -154,15 +175,16 @@ static struct update_report compare(const struct project *project, const struct 
     bool *affected = NEW_ARRAY(arena, bool, after->nodes.count);
     FOR_EACH (item, after->nodes) {
         const struct node *node = *item;
-        if (node->in_base)
+        if (node->in_base || node->kept_for)
             continue;
+        add_dependents_change(arena, node, &report);
         struct version_change change = change_of(project, node, graph_find(before, node->id));
         bool moves = !text_equal(change.from, change.to) && !stays_behind(arena, before, node);
         affected[node->index] = moves || change.details.count;
         if (affected[node->index])
             PUSH(arena, report.changes, change);
         FOR_EACH (edge, node->edges)
-            affected[node->index] |= affected[node_as_compiled(edge->node)->index];
+            affected[node->index] |= reaches_dependents(project, edge->node, affected);
         if (affected[node->index] && !node->external)
             PUSH(arena, report.rebuilt, node->id);
         strings_add_all(arena, &report.advisories, advisory_warnings(arena, node));
@@ -180,7 +202,7 @@ static struct update_report compare(const struct project *project, const struct 
 // Nothing is downloaded here, so a source is pinned only where there is no choice.
 static void record_in_lock(const struct project *project, const struct graph *after)
 {
-    lock_record_graph(project->lock, after);
+    recipe_digests_record(project, after);
     FOR_EACH (node, after->nodes) {
         const struct release *release = (*node)->release;
         if (!release || (*node)->in_base || release->sources.count != 1 ||
@@ -193,7 +215,7 @@ static void record_in_lock(const struct project *project, const struct graph *af
 }
 
 bool update_lock(const struct project *project, const struct request_options *options,
-                 strings words, struct update_report *report, struct error *error)
+                 strings words, bool rebuild, struct update_report *report, struct error *error)
 {
     struct arena *arena = project->arena;
     struct request_options with_roots = *options;
@@ -206,8 +228,12 @@ bool update_lock(const struct project *project, const struct request_options *op
     struct graph before = {0}, after = {0};
     if (!resolve(arena, project->catalog, &unmoved, &made->variant, &before, error) ||
         !ask_to_move(project, &before, words, made, error) ||
-        !check_not_of_base(project, &before, made->request.updates, error) ||
-        !stack_request_resolve(project, &with_roots, made, &after, error) ||
+        !check_not_of_base(project, &before, made->request.updates, error))
+        return false;
+    if (rebuild || !words.count)
+        with_roots.rebuild = (struct rebuild_options){
+            .named = made->request.updates, .moved = true, .all = !words.count};
+    if (!stack_request_resolve(project, &with_roots, made, &after, error) ||
         !check_names(project, &before, &after, error))
         return false;
     if (!words.count)

@@ -17,6 +17,12 @@ static void print_json(struct invocation *call, const struct update_report *repo
     json_t *json = json_pack("{ss so so so so}", "variant", call->project.variant.variant,
                              "recipes", recipes, "changes", changes, "rebuild",
                              json_strings(report->rebuilt), "held", json_strings(report->held));
+    json_t *dependents = json_array();
+    FOR_EACH (change, report->dependents)
+        json_array_append_new(dependents,
+                              json_pack("{ss ss ss?}", "of", change->id, "built_against",
+                                        change->built_against, "why_rebuilt", change->why_rebuilt));
+    json_object_set_new(json, "dependents", dependents);
     json_object_set_new(json, "advisories", json_strings(report->advisories));
     json_object_set_new(json, "other_targets",
                         json_strings(lock_other_targets(call->project.lock)));
@@ -44,6 +50,14 @@ static void print_text(struct invocation *call, const struct update_report *repo
                move->to ? move->to : "unpinned");
     FOR_EACH (change, report->changes)
         print_change(call->arena, change);
+    FOR_EACH (change, report->dependents)
+        if (!change->why_rebuilt)
+            printf("the dependents of %s stay built against %s\n", change->id,
+                   change->built_against);
+        else
+            progress_report(call->runtime.progress, PROGRESS_REMARK, change->id,
+                            "its dependents are built against %s, since %s", change->built_against,
+                            change->why_rebuilt);
     FOR_EACH (line, report->held)
         puts(*line);
     FOR_EACH (line, report->advisories)
@@ -70,7 +84,8 @@ static bool run(struct invocation *call, struct error *error)
     call->runtime.fetcher.refresh = !words.count;
     struct update_report report;
     if (!invocation_open_project(call, error) ||
-        !update_lock(&call->project, &call->options.request, words, &report, error))
+        !update_lock(&call->project, &call->options.request, words, call->options.rebuild, &report,
+                     error))
         return false;
     (call->options.json ? print_json : print_text)(call, &report);
     return true;
@@ -81,8 +96,10 @@ const struct command command_update = {
     .arguments = "[NAME...]",
     .summary = "move locked packages to their newest releases, and say what will be rebuilt",
     .details = "Other packages move only where they must. A NAME may have a range: 'NAME <2'.\n"
-               "With no NAME everything moves, branches of recipe repositories too.\n"
+               "After a move within their ranges, its dependents keep their RPMs.\n"
+               "With no NAME everything moves, branches of recipe repositories too, and\n"
+               "dependents are rebuilt.\n"
                "Without --variant, one NAME moves and any words after it are the roots.",
-    .option_groups = OPTIONS_RESOLVE | OPTIONS_JSON,
+    .option_groups = OPTIONS_RESOLVE | OPTIONS_UPDATE | OPTIONS_JSON,
     .run = run,
 };

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-static const char rebuild_it[] = "remove the `build_against` that keeps it from being rebuilt";
+static const char rebuild_it[] = "rebuild the dependents, after `hpcbuild update [NAME] "
+                                 "--rebuild`, or after removing the variant's `build_against`";
 
 typedef VECTOR(const struct elf_details *) elf_list;
 
@@ -103,6 +104,11 @@ static void refuse_lost(struct loads *loads, const struct record_entry *entry, s
     lost.count = count < MOST_NAMED ? count : MOST_NAMED;
     const char *more =
         count > MOST_NAMED ? text_format(loads->arena, " and %zu more", count - MOST_NAMED) : "";
+    // Leaving out --only is not enough if the provider has moved within the entry's range.
+    if (strings_have(loads->gate->request->left_out, entry->name))
+        strings_add_once(loads->gate->refusal.arena, &loads->gate->refusal.ways_out,
+                         "if the provider has moved within its range, also run `hpcbuild update "
+                         "[NAME] --rebuild` first");
     refusal_add_mismatch(&loads->gate->refusal, entry, rebuild_it,
                          "Loads: %s %s takes %s%s from %s, %s", entry->name, entry->version,
                          strings_join(loads->arena, lost, ", "), more, provider, how);
