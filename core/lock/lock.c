@@ -434,7 +434,14 @@ void lock_record_second_sources(struct lock *lock, const struct node *node,
     json_t *entry = version_entry(lock, node, node->version);
     if (!entry)
         return;
+    // A source that only another flavour uses stays locked while the recipe has that source.
+    json_auto_t *before = json_incref(json_object_get(entry, "sources"));
     json_object_del(entry, "sources");
+    FOR_EACH (second, node->recipe->second_sources) {
+        const char *digest = json_text(before, second->name);
+        if (digest && second->when.features.count)
+            json_set_text(json_section(entry, "sources"), second->name, digest);
+    }
     FOR_EACH (chosen, first->seconds)
         json_set_text(json_section(entry, "sources"), chosen->second->name, chosen->digest);
 }

@@ -158,16 +158,18 @@ static bool gather_locked_packages(struct gatherer *gatherer, const struct proje
         // An entry stays in the lock after its recipe or its release has gone.
         if (!catalog_has_recipe(project->catalog, package))
             continue;
-        struct node node = {.identity.package = package,
-                            .id = entry->name,
-                            .version = entry->version,
-                            .target = &project->target};
+        struct node node = {
+            .identity.package = package, .id = entry->name, .target = &project->target};
         node.recipe = catalog_recipe(project->catalog, package, (struct origin){0}, error);
         if (!node.recipe)
             return false;
-        node.release = recipe_release(node.recipe, entry->version);
-        if (node.release && !gather_node(gatherer, project->lock, &node, error))
-            return false;
+        const char *versions[] = {entry->version, lock_kept_version(project->lock, &node)};
+        for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
+            node.version = versions[i];
+            node.release = recipe_release(node.recipe, node.version);
+            if (node.release && !gather_node(gatherer, project->lock, &node, error))
+                return false;
+        }
     }
     return true;
 }
@@ -187,7 +189,7 @@ static bool gather_resolved_packages(struct gatherer *gatherer, const struct pro
         const struct node *node = *each;
         if (node->external || node->in_base)
             continue;
-        if (!text_equal(lock_version(project->lock, node), node->version))
+        if (!node->kept_for && !text_equal(lock_version(project->lock, node), node->version))
             note(gatherer,
                  text_format(gatherer->arena,
                              "%s lacks %s %s for %s-%s; it is gathered, but --locked will "

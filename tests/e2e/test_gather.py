@@ -79,6 +79,20 @@ class Gather(GatherCase):
         flavour = self.build_without_network(*site, "--with", "gpu")
         self.assertEqual(self.read(flavour, "app", "seen"), "app 1.0\nalways\nkernels\n")
 
+    def test_the_earlier_release_that_dependents_stay_on_is_kept_and_gathered(self):
+        self.library("lib", "1.0 1.1", words='abi { breaks = "major", grows = "minor" }')
+        self.program("app", links=["lib"])
+        self.site("app", words='constrain "lib 1.0"')
+        self.publish()
+        self.site("app", words='constrain "lib 1.1"')
+        self.hpcbuild("fetch", "--variant", "site")
+        self.hpcbuild("gc", "--max-size", "0", "--downloads")
+        for archive in (self.project / "sources").iterdir():
+            archive.unlink()
+        self.assertLacks(self.gather(), "lacks")
+        self.leave_only_the_folder()
+        self.assertEqual(built(self.build_without_network("--variant", "site")), ["app", "lib", "lib@build"])
+
     def test_one_run_names_every_missing_file_and_the_next_mends_a_damaged_copy(self):
         for name in ("one", "two", "three"):
             self.package(name)
@@ -130,6 +144,7 @@ class Gc(GatherCase):
         self.site("app")
         self.build("app 1.0")
         self.hpcbuild("fetch", "--variant", "site", "--with", "gpu")
+        self.hpcbuild("fetch", "--variant", "site")
         everything = self.downloads()
         lock = (self.project / "locks/site.lock").read_text()
         self.write("locks/site.lock", "<<<<<<< ours\n" + lock)
