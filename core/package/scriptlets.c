@@ -228,6 +228,9 @@ static void add_scriptlet(struct package *package, const struct system_file *scr
 {
     struct arena *arena = package->arena;
     struct subpackage *subpackage = package_find(package, scriptlet->subpackage);
+    // A package that replaces the system's has its system files in the main RPM.
+    if (!subpackage && text_equal(scriptlet->subpackage, SUFFIX_SYSTEM))
+        subpackage = package_main(package);
     if (!subpackage)
         return;
     struct script *script = script_of(arena, subpackage, phase_of(scriptlet));

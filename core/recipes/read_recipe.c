@@ -359,9 +359,13 @@ bool recipe_finish(struct recipe *recipe, struct error *error)
         return origin_error(
             error, (struct origin){recipe->file, 1},
             "this recipe has no release; add one, or `installed` if it is only ever an external");
-    FOR_EACH (system_file, recipe->system_files)
-        if (!check_subpackage(recipe, system_file->subpackage, system_file->origin, error))
+    FOR_EACH (system_file, recipe->system_files) {
+        bool with_system_files = system_file->kind == SYSTEM_FILE_SCRIPTLET &&
+                                 text_equal(system_file->subpackage, "system");
+        if (!with_system_files &&
+            !check_subpackage(recipe, system_file->subpackage, system_file->origin, error))
             return false;
+    }
     FOR_EACH (subpackage, recipe->subpackages)
         FOR_EACH (name, subpackage->needs)
             if (!check_subpackage(recipe, *name, subpackage->origin, error))

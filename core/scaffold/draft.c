@@ -106,6 +106,8 @@ const char *with_system_paths(struct arena *arena, const char *text)
 {
     text = text_replace(arena, text, PREFIX_MARK, "/usr");
     text = text_replace(arena, text, SOURCES_MARK, "$RPM_SOURCE_DIR");
+    text = text_replace(arena, text, " " PARALLEL_MARK, "");
+    text = text_replace(arena, text, PREP_MARK, "%");
     return text_replace(arena, text, LIB_MARK, "lib64");
 }
 

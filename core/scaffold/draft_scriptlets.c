@@ -11,12 +11,26 @@ struct account {
     const char *name, *home;
 };
 
+// Whether the command only runs `program`, perhaps after a test that fails as in `id x || ...`.
+static bool only_runs(struct arena *arena, const char *command, const char *program)
+{
+    strings words = shell_words(arena, command), kept = {0};
+    FOR_EACH (word, words)
+        if (!text_has_match(*word, "^([0-9&]?>(&[0-9]|/dev/null)?|/dev/null)$"))
+            PUSH(arena, kept, *word);
+    const char *expression = text_format(
+        arena, "^(([^ ]*/)?(getent|id) [^;&|]*[|][|] )?([^ ]*/)?%s( ?[|][|] ?(:|true))?$", program);
+    return text_has_match(strings_join(arena, kept, " "), expression);
+}
+
 // Reads a command such as `getent passwd x || useradd -r -g x -d /var/x x`. The name is NULL if the
 // command adds no user, or adds a user that `account` cannot describe.
 static struct account account_of(struct arena *arena, const char *command)
 {
     struct account account = {0};
     const char *group = NULL;
+    if (!only_runs(arena, command, "useradd [^;&|]*"))
+        return account;
     strings words = shell_words(arena, command);
     size_t i = 0;
     while (i < words.count && !text_equal(path_name(words.items[i]), "useradd"))
@@ -58,7 +72,7 @@ static strings add_accounts(struct draft *draft, strings commands)
     strings names = {0};
     FOR_EACH (command, commands) {
         struct account account = account_of(arena, *command);
-        if (!account.name || !stands_alone(*command) || **command == '#')
+        if (!account.name || !stands_alone(*command))
             continue;
         PUSH(arena, names, account.name);
         buffer_add(&draft->words, "account %s", lua_quoted(arena, account.name));
@@ -75,13 +89,11 @@ static bool is_replaced(struct arena *arena, const char *command, strings accoun
     if (!stands_alone(command))
         return false;
     if (text_starts(command, SERVICE_MARK) || text_starts(command, RESTART_MARK) ||
-        text_has_match(command,
-                       "^(if [^;]*; *then +)?(/usr)?(/sbin/)?ldconfig[^;&|]*(; *fi)? *$") ||
+        only_runs(arena, command, "(if [^;]*; then )?[^ ]*ldconfig[^;&|]*(; fi)?") ||
         account_of(arena, command).name)
         return true;
     FOR_EACH (name, accounts)
-        if (text_has_match(command,
-                           text_format(arena, "groupadd( +-[rf]+| +--system)* +%s( |$)", *name)))
+        if (only_runs(arena, command, TEXT_CONCAT(arena, "groupadd( -[rf]+| --system)* ", *name)))
             return true;
     return false;
 }
@@ -139,9 +151,19 @@ static void add_scriptlet(struct draft *draft, const struct spec_package *packag
     }
     strings phase = {0}, fields = {0};
     PUSH(arena, phase, section->name);
-    STRINGS_ADD(arena, &fields, "because = \"the spec file had it\"",
-                TEXT_CONCAT(arena, "run = ", lua_text(arena, TEXT_CONCAT(arena, script, "\n"))));
+    PUSH(arena, fields, "because = \"the spec file had it\"");
+    // The main RPM is installed before the one that has the units and the files in /etc.
+    if (!package->suffix && !text_equal(section->name, "pre") &&
+        text_has_match(script, "systemctl|systemd-|chkconfig|/(etc|var|run)/"))
+        PUSH(arena, fields, "subpackage = \"system\"");
+    PUSH(arena, fields,
+         TEXT_CONCAT(arena, "run = ", lua_text(arena, TEXT_CONCAT(arena, script, "\n"))));
     draft_add_word(draft, "scriptlet", phase, fields, package);
+    if (text_has_match(script, "(user|group)add"))
+        draft_note(draft,
+                   "The accounts of `%s`. An RPM creates its files' owners before that scriptlet "
+                   "runs, so write `account`, and a variant's `uid`.",
+                   section->line);
 }
 
 static void add_section(struct draft *draft, const struct spec_package *package,

@@ -22,8 +22,9 @@ static const struct builder {
      "^make( (all|-j[0-9]*|V=1|VERBOSE=1|CFLAGS=[$]CFLAGS))*$",
      "^(DESTDIR=[$][{]?DESTDIR[}]? )?make( (install|DESTDIR=[$][{]?DESTDIR[}]?|INSTALL=install "
      "-p))+$"},
-    {"cmake", "cmake", "cmake -S . -B objects", "^(-DCMAKE_INSTALL_(PREFIX|LIBDIR)=.*|[.])$",
-     "^make( -C objects)?$", "^make( -C objects)? install DESTDIR=[$][{]?DESTDIR[}]?$"},
+    {"cmake", "cmake", "cmake -S . -B objects",
+     "^(-DCMAKE_INSTALL_(PREFIX|LIBDIR)=.*|-DBUILD_SHARED_LIBS=ON|[.])$", "^make -C objects$",
+     "^make -C objects install DESTDIR=[$]DESTDIR$"},
     {"meson", "meson", "meson setup objects", "^--(prefix|libdir)=", "^ninja -C objects$",
      "^meson install -C objects$"},
 };
@@ -76,6 +77,8 @@ static const char *with_our_variables(struct draft *draft, const char *script)
         script = text_replace(arena, script, TEXT_CONCAT(arena, "${", name, "}"), ours);
         script = text_replace(arena, script, TEXT_CONCAT(arena, "$", name), ours);
     }
+    script =
+        text_replace(arena, text_replace(arena, script, " " PARALLEL_MARK, ""), PARALLEL_MARK, "");
     script = text_replace(arena, script, SOURCES_MARK, "$RPM_SOURCE_DIR");
     return with_usr_as_prefix(arena, script);
 }
@@ -103,13 +106,21 @@ static strings commands_of(struct draft *draft, const char *section)
     FOR_EACH (command, all) {
         if (is_left_out(draft, *command))
             continue;
-        PUSH(arena, kept, *command);
+        PUSH(arena, kept, text_replace(arena, *command, PREP_MARK, "%")); // in a comment
         const char *rest = text_replace(arena, *command, "RPM_SOURCE_DIR", "");
         if (**command != '#' && (has_unknown_macro(rest) || text_has_match(rest, "[$][{]?RPM_")))
             draft_note(draft, "Nothing defines the macro or variable in this command of %%%s:\n%s",
                        section, *command);
     }
     return kept;
+}
+
+// A build's make is parallel by itself. A spec's is not, and its makefile may rely on that.
+static bool runs_serial_make(const struct draft *draft, const char *section)
+{
+    const char *body = spec_section_body(draft->arena, draft->spec->packages.items, section);
+    return body && !strstr(body, PARALLEL_MARK) &&
+           text_has_match(body, "^([^#]*[ \t;])?make([ \t]|$)");
 }
 
 static bool is_comment_or_empty(const char *command)
@@ -164,6 +175,15 @@ static void add_commands(struct buffer *steps, strings commands, size_t from, co
     add_step(steps, strings_join(steps->arena, rest, "\n"), phase);
 }
 
+static void add_section(const struct draft *draft, struct buffer *steps, strings commands,
+                        const char *section)
+{
+    const char *serial =
+        runs_serial_make(draft, section) ? "unset MAKEFLAGS # one job at a time\n" : "";
+    const char *script = text_trim(draft->arena, strings_join(draft->arena, commands, "\n"));
+    add_step(steps, TEXT_CONCAT(draft->arena, serial, script), section);
+}
+
 // Reads the switches of a command that configures. False if only a shell can tell what they are.
 static bool read_switches(struct arena *arena, const struct builder *builder, const char *command,
                           strings *switches)
@@ -201,7 +221,10 @@ static bool add_builder(struct draft *draft, const struct builder *builder, stri
         buffer_add(&draft->words, "configure \"-DBUILD_SHARED_LIBS=ON\" { optional = true }\n");
     draft_add_word(draft, "configure", switches, (strings){0}, NULL);
     add_commands(steps, first, 0, "prepare");
-    buffer_add(steps, "  b:%s()\n", builder->method);
+    if (text_equal(builder->method, "autotools") && runs_serial_make(draft, "build"))
+        buffer_add(steps, "  b:autotools { make = \"-j1\" } -- the spec ran one job at a time\n");
+    else
+        buffer_add(steps, "  b:%s()\n", builder->method);
     add_commands(steps, install, installed, "install");
     return true;
 }
@@ -224,15 +247,19 @@ void draft_steps(struct draft *draft, enum build_system build_system, const char
     }
     bool added = false;
     for (size_t i = 0; i < COUNT_OF(builders) && !added; i++) {
-        if (builders[i].system && strstr(before_install, builders[i].configures))
+        if (builders[i].system &&
+            text_has_match(before_install, TEXT_CONCAT(arena, "^[ \t]*", builders[i].method, " ")))
             draft_add_system(draft, builders[i].system);
         added = add_builder(draft, &builders[i], build, install, &steps);
     }
     if (!added) {
-        add_commands(&steps, build, 0, "build");
-        add_commands(&steps, install, 0, "install");
+        add_section(draft, &steps, build, "build");
+        add_section(draft, &steps, install, "install");
     }
     add_step(&steps, install_docs, "install");
+    if (!steps.length)
+        draft_note(draft, "The spec installs nothing, and a recipe must. For requirements alone, "
+                          "use a variant's `stack`.");
     draft_paragraph(draft);
     buffer_add(&draft->words, "function build(b)\n%send\n", buffer_text(&steps));
 }

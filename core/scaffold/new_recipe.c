@@ -4,7 +4,7 @@
 #include "fetch/downloads.h"
 #include "fetch/url.h"
 #include "model/version.h"
-#include "plan/steps.h"
+#include "scaffold/plain_recipe.h"
 #include "scaffold/spec_recipe.h"
 #include "store/store.h"
 #include "util/file.h"
@@ -31,30 +31,6 @@ struct new_run {
     draft_copies copies;
 };
 
-static const struct {
-    const char *name;
-    const char *system; // what the steps need from the build root, or NULL
-    const char *steps;
-    const char *words; // more lines of the recipe, or NULL
-} builds[] = {
-    [BUILD_CONFIGURE] = {"autotools", NULL, "  b:autotools()\n", NULL},
-    [BUILD_CMAKE] = {"cmake", "cmake", "  b:cmake()\n",
-                     "-- Without this, many CMake projects make only static libraries.\n"
-                     "configure \"-DBUILD_SHARED_LIBS=ON\" { optional = true }\n"},
-    [BUILD_AUTORECONF] = {"autotools", "autotools",
-                          "  b:sh(\"autoreconf --force --install\", \"prepare\")\n"
-                          "  b:autotools()\n",
-                          NULL},
-    [BUILD_MESON] = {"meson", "meson", "  b:meson()\n", NULL},
-    [BUILD_MAKE] =
-        {"make", NULL,
-         "  -- Makefiles differ: check that this one knows these variables, and DESTDIR.\n"
-         "  local make = 'make PREFIX=\"$PREFIX\" prefix=\"$PREFIX\"'\n"
-         "  b:sh(make)\n"
-         "  b:sh(make .. ' install DESTDIR=\"$DESTDIR\"', \"install\")\n",
-         NULL},
-};
-
 // A file in the project is named from the recipe's folder, so that every checkout finds it.
 static const char *location_text(struct arena *arena, const struct new_recipe *recipe)
 {
@@ -64,24 +40,11 @@ static const char *location_text(struct arena *arena, const struct new_recipe *r
                    path_below(path_absolute(arena, path_parent(arena, recipe->path)), project);
     if (recipe->source.kind != SOURCE_PATH || !file || !folder)
         return url_without_user(arena, location);
+    if (*folder && path_below(file, folder))
+        return path_below(file, folder);
     for (size_t depth = text_split(arena, folder, "/").count; depth; depth--)
         file = path_join(arena, "..", file);
     return file;
-}
-
-// Adds a step for each licence file that builds do not install by themselves.
-static void add_license_steps(struct buffer *out, const struct archive_info *archive)
-{
-    struct arena *arena = out->arena;
-    strings usual = text_split(arena, USUAL_LICENSE_FILES, " ");
-    FOR_EACH (file, archive->license_files) {
-        if (path_matches_any(usual, *file))
-            continue;
-        const char *script =
-            text_format(arena, "install -D -m 644 -t \"$DESTDIR$PREFIX/share/licenses/%s\" -- %s",
-                        archive->name, text_shell_word(arena, *file));
-        buffer_add(out, "  b:sh(%s, \"install\")\n", lua_quoted(arena, script));
-    }
 }
 
 static const char *release_text(struct arena *arena, const struct new_recipe *recipe)
@@ -95,27 +58,6 @@ static const char *release_text(struct arena *arena, const struct new_recipe *re
     if (recipe->archive.date)
         buffer_add(&out, "  date = \"%s\",\n", recipe->archive.date);
     return TEXT_CONCAT(arena, buffer_text(&out), "}\n");
-}
-
-static const char *recipe_text(struct arena *arena, const struct new_recipe *recipe)
-{
-    const struct archive_info *archive = &recipe->archive;
-    struct buffer out = {.arena = arena};
-    buffer_add(&out, "summary \"The %s package\"\n", archive->name);
-    buffer_add(&out, "license \"Unknown\" -- put its SPDX name here");
-    if (archive->license_files.count)
-        buffer_add(&out, "; see %s", lua_quoted(arena, archive->license_files.items[0]));
-    buffer_add(&out, "\n\n%s\n", release_text(arena, recipe));
-    buffer_add(&out, "-- Add what it needs: depends \"NAME >=1.2\" for a recipe, system "
-                     "\"NAME\" for the build root's.\n");
-    if (builds[archive->build_system].system)
-        buffer_add(&out, "system \"%s\"\n", builds[archive->build_system].system);
-    if (builds[archive->build_system].words)
-        buffer_add(&out, "\n%s", builds[archive->build_system].words);
-    buffer_add(&out, "\nfunction build(b)\n%s", builds[archive->build_system].steps);
-    add_license_steps(&out, archive);
-    buffer_add(&out, "end\n");
-    return buffer_text(&out);
 }
 
 static bool get_archive(struct runtime *runtime, const struct source *source, const char *file,
@@ -266,48 +208,53 @@ static bool draft_from_spec(struct new_run *run, struct error *error)
     return true;
 }
 
-static bool draft_from_archive(struct new_run *run, struct error *error)
+static bool draft_from_build_system(struct new_run *run, struct error *error)
 {
     struct arena *arena = run->runtime->arena;
-    const struct new_options *options = run->options;
-    struct new_recipe *recipe = run->recipe;
-    const struct archive_info *archive = &recipe->archive;
-    recipe->source = source_at(arena, options->given);
-    if (!examine(run, &recipe->source, error))
-        return false;
-    const char *name = archive->name ? archive->name : options->name;
-    const char *spec = options->no_spec ? NULL : spec_find(arena, archive->top, name);
-    if (spec) {
-        const char *version = archive->version ? version_parse(arena, archive->version) : NULL;
-        struct spec_origin origin = {path_join(arena, archive->top, spec),
-                                     spec,
-                                     name,
-                                     version,
-                                     options->with,
-                                     options->without};
-        struct draft draft;
-        if (!spec_recipe_start(&run->project, &origin, path_join(arena, run->work, "spec"), &draft,
-                               error)) {
-            if (archive->build_system == BUILD_UNKNOWN)
-                return false;
-            progress_report(run->runtime->progress, PROGRESS_NOTE, "warning",
-                            "the recipe has nothing from the archive's spec file: %s", error->text);
-            error_clear(error);
-        } else if (name_after_spec(run, &draft, error)) {
-            finish_draft(run, &draft, &origin, true);
-            return true;
-        } else {
-            return false;
-        }
-    }
-    if (archive->build_system == BUILD_UNKNOWN)
+    const struct new_recipe *recipe = run->recipe;
+    if (recipe->archive.build_system == BUILD_UNKNOWN)
         return error_set(error, ERROR_FAILED,
                          "%s has no configure, configure.ac, CMakeLists.txt, meson.build or "
                          "Makefile at its top; write its recipe with b:sh, and sha256 = \"%s\"",
                          url_without_user(arena, recipe->source.location), recipe->source.sha256);
     if (!choose_name_and_version(run, error))
         return false;
-    run->text = recipe_text(arena, recipe);
+    run->text = plain_recipe_text(arena, &recipe->archive, release_text(arena, recipe));
+    return true;
+}
+
+static bool draft_from_archive(struct new_run *run, struct error *error)
+{
+    struct arena *arena = run->runtime->arena;
+    const struct new_options *options = run->options;
+    const struct archive_info *archive = &run->recipe->archive;
+    run->recipe->source = source_at(arena, options->given);
+    if (!examine(run, &run->recipe->source, error))
+        return false;
+    const char *name = archive->name ? archive->name : options->name;
+    const char *spec = options->no_spec ? NULL : spec_find(arena, archive->top, name);
+    if (!spec)
+        return draft_from_build_system(run, error);
+    struct spec_origin origin = {
+        .path = path_join(arena, archive->top, spec),
+        .shown = spec,
+        .name = name,
+        .version = archive->version ? version_parse(arena, archive->version) : NULL,
+        .with = options->with,
+        .without = options->without};
+    struct draft draft;
+    const char *work = path_join(arena, run->work, "spec");
+    if (!spec_recipe_start(&run->project, &origin, work, &draft, error)) {
+        if (archive->build_system == BUILD_UNKNOWN)
+            return false;
+        progress_report(run->runtime->progress, PROGRESS_NOTE, "warning",
+                        "the recipe has nothing from the archive's spec file: %s", error->text);
+        error_clear(error);
+        return draft_from_build_system(run, error);
+    }
+    if (!name_after_spec(run, &draft, error))
+        return false;
+    finish_draft(run, &draft, &origin, true);
     return true;
 }
 
@@ -413,9 +360,4 @@ bool new_recipe_write(struct runtime *runtime, const struct project_options *pro
         tree_discard(run.work);
     project_close(&run.project);
     return written;
-}
-
-const char *new_recipe_build_system(const struct new_recipe *recipe)
-{
-    return builds[recipe->archive.build_system].name;
 }

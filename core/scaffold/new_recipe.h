@@ -24,4 +24,3 @@ struct new_recipe {
 bool new_recipe_write(struct runtime *runtime, const struct project_options *project,
                       const struct new_options *options, struct new_recipe *recipe,
                       struct error *error);
-const char *new_recipe_build_system(const struct new_recipe *recipe); // such as "cmake"; or NULL

@@ -84,7 +84,7 @@ struct parsed_spec parsed_spec_read(struct arena *arena, const char *expanded)
     strings names = text_split(arena, section_names, " ");
     struct spec_package *package = spec.packages.items;
     struct spec_section *open = NULL; // NULL among a package's tags
-    for (const char *at = expanded, *next = at;; at = next) {
+    for (const char *at = expanded, *next;; at = next) {
         size_t length = strcspn(at, "\n");
         next = at + length + (at[length] != '\0');
         const char *line = text_starts(at, PREP_LINE) ? "%prep" : text_slice(arena, at, length);

@@ -13,9 +13,9 @@
 // These replace the distribution's macros, so that a spec reads the same on every host. The paths
 // are EL's, with the package's prefix in place of /usr.
 static const char *const macros[] = {
-    "_prefix " PREFIX_MARK,
-    "_lib " LIB_MARK,
-    "_sourcedir " SOURCES_MARK,
+    ("_prefix " PREFIX_MARK),
+    ("_lib " LIB_MARK),
+    ("_sourcedir " SOURCES_MARK),
     "_topdir /tmp/rpm",
     "_tmppath /tmp",
     "_dbpath /tmp/rpm/db",
@@ -61,7 +61,7 @@ static const char *const macros[] = {
     "build_ldflags $LDFLAGS",
     "__global_ldflags $LDFLAGS",
     "set_build_flags %{nil}",
-    "_smp_mflags %{nil}",
+    ("_smp_mflags " PARALLEL_MARK),
     "__cc $CC",
     "__cxx $CXX",
     "__cpp $CC -E",
@@ -81,15 +81,15 @@ static const char *const macros[] = {
     "__python3 python3",
     "python3 python3",
     "python3_pkgversion 3",
-    "make_build make",
+    ("make_build make " PARALLEL_MARK),
     "make_install make install DESTDIR=\"$DESTDIR\"",
     "makeinstall %{make_install}",
     ("configure ./configure --prefix=%{_prefix} --libdir=%{_libdir} --sysconfdir=%{_sysconfdir} "
      "--localstatedir=%{_localstatedir} --sharedstatedir=%{_sharedstatedir}"),
-    ("cmake cmake -S . -B objects -DCMAKE_INSTALL_PREFIX=%{_prefix} "
-     "-DCMAKE_INSTALL_LIBDIR=%{_lib}"),
+    ("cmake cmake %{?cmake_folders} -DCMAKE_INSTALL_PREFIX=%{_prefix} "
+     "-DCMAKE_INSTALL_LIBDIR=%{_lib} -DBUILD_SHARED_LIBS=ON"),
     "cmake3 %{cmake}",
-    "cmake_build make -C objects",
+    ("cmake_build make -C objects " PARALLEL_MARK),
     "cmake_install make -C objects install DESTDIR=\"$DESTDIR\"",
     ("meson meson setup objects --prefix=%{_prefix} --libdir=%{_libdir} "
      "--sysconfdir=%{_sysconfdir} --localstatedir=%{_localstatedir}"),
@@ -99,10 +99,10 @@ static const char *const macros[] = {
     "systemd_requires %{nil}",
     "systemd_ordering %{nil}",
     "sysusers_requires_compat %{nil}",
-    "systemd_post() " SERVICE_MARK " %*",
-    "systemd_preun() " SERVICE_MARK " %*",
-    "systemd_postun() " SERVICE_MARK " %*",
-    "systemd_postun_with_restart() " RESTART_MARK " %*",
+    ("systemd_post() " SERVICE_MARK " %*"),
+    ("systemd_preun() " SERVICE_MARK " %*"),
+    ("systemd_postun() " SERVICE_MARK " %*"),
+    ("systemd_postun_with_restart() " RESTART_MARK " %*"),
     "ldconfig /sbin/ldconfig",
     "ldconfig_scriptlets(n:) %{nil}",
     "ldconfig_post(n:) %{nil}",
@@ -142,18 +142,26 @@ static const char *macros_text(struct arena *arena, const struct rpmspec_input *
     for (size_t i = 0; i < COUNT_OF(macros); i++)
         buffer_add(&out, "%%%s\n", macros[i]);
     buffer_add(&out, "%%rhel %d\n%%el%d 1\n%%dist .el%d\n", input->el, input->el, input->el);
+    // A spec for EL8 may choose the folders itself, and run make there.
+    if (strstr(input->text, "cmake_build"))
+        buffer_add(&out, "%%cmake_folders -S . -B objects\n");
     add_options(&out, "with", input->with);
     add_options(&out, "without", input->without);
     return buffer_text(&out);
 }
 
-// The length of `word` if the text starts with that whole word, and else 0.
+// The length of `word` in a text that starts with that whole word, and else 0. A space in `word`
+// stands for any blanks.
 static size_t word_at(const char *text, const char *word)
 {
-    size_t length = strlen(word);
-    bool whole =
-        text_starts(text, word) && !isalpha((unsigned char)text[length]) && text[length] != '_';
-    return whole ? length : 0;
+    const char *at = text;
+    for (; *word; word++) {
+        size_t length = *word == ' ' ? strspn(at, " \t") : *at == *word;
+        if (!length)
+            return 0;
+        at += length;
+    }
+    return isalpha((unsigned char)*at) || *at == '_' ? 0 : (size_t)(at - text);
 }
 
 // Each version of rpm treats these words differently, and no macro file can redefine them. So they
@@ -161,7 +169,7 @@ static size_t word_at(const char *text, const char *word)
 static const char *with_portable_words(struct arena *arena, const char *text)
 {
     static const char *const renames[][2] = {
-        {"%prep", PREP_LINE},
+        {"\n%prep", "\n" PREP_LINE},
         {"%setup", PREP_MARK "setup"},
         {"%autosetup", PREP_MARK "autosetup"},
         {"%autopatch", PREP_MARK "autopatch"},
@@ -175,12 +183,12 @@ static const char *with_portable_words(struct arena *arena, const char *text)
     struct buffer out = {.arena = arena};
     while (*text) {
         size_t length = 0, i = 0;
-        while (*text == '%' && i < COUNT_OF(renames) && !(length = word_at(text, renames[i][0])))
+        while (i < COUNT_OF(renames) && !(length = word_at(text, renames[i][0])))
             i++;
         if (length) {
             buffer_add(&out, "%s", renames[i][1]);
         } else {
-            length = text_starts(text, "%%") ? 2 : 1 + strcspn(text + 1, "%");
+            length = text_starts(text, "%%") ? 2 : 1 + strcspn(text + 1, "%\n");
             buffer_add_bytes(&out, text, length);
         }
         text += length;

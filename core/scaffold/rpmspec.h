@@ -8,6 +8,8 @@
 #define PREFIX_MARK "/__prefix__"
 #define LIB_MARK "__lib__"
 #define SOURCES_MARK "/build/spec/sources"
+// What %_smp_mflags becomes, and %make_build has.
+#define PARALLEL_MARK "__parallel__"
 // What the lines of %setup, %patch, %autosetup and %autopatch start with, in place of the %.
 #define PREP_MARK "@prep@"
 // What %prep becomes. After a real %prep, rpm 4.18 leaves the next section's first line out of its

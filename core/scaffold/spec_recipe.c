@@ -154,7 +154,7 @@ bool spec_recipe_start(const struct project *project, const struct spec_origin *
                            "These conditions and commands were settled once, for EL %d. To keep a "
                            "condition, write a `when`.",
                            input.el));
-    note_lines(draft, input.text, "^%(define|global) _prefix[ \t]",
+    note_lines(draft, input.text, "^%(define|global)[ \t]+_prefix[ \t]",
                "The spec's own prefix. A variant's `package` can set `prefix`.");
     note_lines(draft, input.text, "^%(define|global)[ \t]+(__|debug_package|_[a-z_]*_build[ \t])",
                "Settings for rpmbuild. hpcbuild strips, hardens and derives relations by itself.");

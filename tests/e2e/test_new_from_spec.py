@@ -77,7 +77,7 @@ exit 0
 
 %post
 %systemd_post app.service
-echo "%{_sbindir}/appd %{_bindir}/logger $1" >/installed
+test -f %{_sysconfdir}/app/app.conf && echo "%{_sbindir}/appd %{_bindir}/logger $1" >/installed
 
 %post tools -p /sbin/ldconfig
 
@@ -184,6 +184,7 @@ print("in lua")
 %site_cleanup now
 %pre
 useradd -r -u 64030 -G video gpu
+useradd -r other && touch /made-other
 %files -f more.list
 %caps(cap_net_raw=p) %{_bindir}/app
 %doc MISSING
@@ -196,8 +197,9 @@ useradd -r -u 64030 -G video gpu
                      'print("in lua")', "%site_cleanup", "more.list", "cap_net_raw", "MISSING", "/srv/app/data"):
             self.assertHas(notes, part)
             self.assertHas(heading, part.split()[0])
-        # `account` cannot give that number or group, so the command stays.
-        self.assertHas(recipe[len(heading):], "useradd -r -u 64030 -G video gpu")
+        # `account` cannot say all that these commands do, so they stay.
+        self.assertHas(recipe[len(heading):], "useradd -r -u 64030 -G video gpu", "touch /made-other")
+        self.assertHas(notes, "The accounts of `%pre`")
         self.hpcbuild("info", "app")
 
     def test_the_specs_text_stays_text(self):
@@ -223,7 +225,7 @@ useradd -r -u 64030 -G video gpu
 
     def test_a_draft_has_els_paths_whatever_the_users_macros_say(self):
         self.write(self.user_home / ".rpmmacros", "%_unitdir /elsewhere\n%fedora 40\n")
-        recipe = self.draft(HEAD + "%global _prefix /opt/old\n%description\n%{_unitdir} %{_bindir} "
+        recipe = self.draft(HEAD + "%global\t_prefix /opt/old\n%description\n%{_unitdir} %{_bindir} "
                             "%{_sharedstatedir} %{?rhel:EL}%{?fedora:Fedora}\n%files\n")
         self.assertHas(recipe, 'description "/usr/lib/systemd/system /usr/bin /var/lib EL"', "_prefix /opt/old")
 
@@ -255,6 +257,7 @@ useradd -r -u 64030 -G video gpu
         self.assertEqual(kept.read_text(), "another\n")
         kept.unlink()
         self.hpcbuild("new", spec)
+        self.assertHas((self.project / "recipes/app.lua").read_text(), 'path = "files/app"')
         shutil.rmtree(str(self.project / "rpmbuild"))
         self.assertEqual(self.read(self.build("app"), "app", "bin/check"), "echo fine\n")
 
@@ -264,6 +267,21 @@ useradd -r -u 64030 -G video gpu
                             "%build\n%cmake -DWITH_A=ON\n%cmake_build\n%install\n%cmake_install\n%files\n")
         self.assertHas(recipe, 'depends "base >=1.0"', 'system "cmake"', 'configure "-DWITH_A=ON"', "b:cmake()")
         self.hpcbuild("lint", "app")
+
+    def test_make_is_parallel_only_where_the_spec_says_so(self):
+        self.tarball("jobs-1", {"Makefile": b'all:\n\techo "$$MAKEFLAGS" >flags\n'})
+        for name, make, parallel in (("serial", "make", False), ("parallel", "make %{?_smp_mflags}", True)):
+            self.draft(HEAD + "Source: jobs-1.tar.gz\n%description\n%build\n" + make
+                       + "\n%install\ninstall -D flags %{buildroot}%{_prefix}/flags\n%files\n", "--name", name)
+            self.assertEqual("-j" in self.read(self.build(name, "-j", "2"), name, "flags"), parallel)
+
+    @unittest.skipUnless(shutil.which("cmake"), "the recipe needs cmake")
+    def test_a_cmake_build_in_the_specs_own_folder_works(self):
+        self.tarball("made-1", {"README": "hello", "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\n"
+                                "project(made NONE)\ninstall(FILES README DESTINATION share)\n"})
+        self.draft(HEAD + "Source: made-1.tar.gz\n%description\n%build\nmkdir out\ncd out\n%cmake ..\n%make_build\n"
+                   "%install\n%make_install -C out\n%files\n")
+        self.assertEqual(self.read(self.build("app"), "app", "share/README"), "hello")
 
     def test_a_source_that_cannot_be_had_is_listed(self):
         recipe = self.draft(HEAD + "Source: https://example.org/app-9.tar.xz\n" + SMALL)

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "scaffold/new_recipe.h"
+#include "scaffold/plain_recipe.h"
 #include "util/json.h"
 #include "util/path.h"
 
@@ -9,7 +10,7 @@
 static void print_result(struct invocation *call, const struct new_recipe *recipe)
 {
     const struct archive_info *archive = &recipe->archive;
-    const char *build = new_recipe_build_system(recipe);
+    const char *build = build_system_name(archive->build_system);
     if (call->options.json) {
         json_t *report = json_pack("{ss ss}", "name", archive->name, "version", archive->version);
         json_set_text(report, "sha256", recipe->source.sha256);
