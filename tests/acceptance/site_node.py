@@ -10,11 +10,13 @@ LMOD_LOGIN_SCRIPTS = ("/etc/profile.d/lmod.sh", "/etc/profile.d/modules.sh")
 
 
 class SiteNode:
-    """`shared` are folders that the node mounts at the same path, as it would a compiler's prefix."""
+    """`shared` are folders that the node mounts at the same path, as it would a compiler's prefix.
+    The node's operating system has the RPMs in `provides`, and lacks those in `without`."""
 
-    def __init__(self, folder, shared=()):
+    def __init__(self, folder, shared=(), provides=(), without=()):
         self.folder, self.shared = Path(folder), list(shared)
-        self.root = InstallRoot(self.folder, libraries=["*"], provides=system_provides(Path("/")),
+        of_system = [name for name in system_provides(Path("/")) if name not in without]
+        self.root = InstallRoot(self.folder, libraries=["*"], provides=of_system + list(provides),
                                 withheld=DRIVERS + STACK_LIBRARIES)
         self.work = self.folder / "work"
         shutil.copytree(str(PROGRAMS), str(self.work))
@@ -27,6 +29,7 @@ class SiteNode:
     def log_in(self, script):
         """Runs a script in a login shell of an ordinary user. PATH has nothing of the stack."""
         profile = self.root.root / "etc/profile.d"
+        profile.mkdir(parents=True, exist_ok=True)
         for path in filter(Path.exists, map(Path, LMOD_LOGIN_SCRIPTS)):
             shutil.copy(str(path), str(profile))
         shown = [(self.folder / name, "/etc/" + name) for name in NODE_FILES]
