@@ -220,6 +220,7 @@
 ---@field cc string the C compiler's name
 ---@field cxx string?
 ---@field fc string?
+---@field binutils string? the prefix of its assembler and linker, if they have their own
 ---@field system Texts? system names that put the compiler in the build root
 ---@field rpm (string|false)? the package that has the run-time libraries
 ---@field module string? the site's own module for the compiler

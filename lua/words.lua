@@ -164,7 +164,7 @@ words.variant = {
     subject = text,
     fields = record {
       prefix = text, cc = text, cxx = text, fc = text, system = texts, rpm = schema.text_or_false, module = text,
-      version = text,
+      binutils = text, version = text,
     },
   },
   package = {

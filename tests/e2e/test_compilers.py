@@ -89,7 +89,10 @@ class Declarations(CompilerCase):
                 ('cc = "gcc", prefix = "/opt/gcc"', "rpm = false"),
                 ('cc = "gcc", prefix = "/opt/my gcc", rpm = false', "only letters"),
                 ('cc = "gcc", prefix = "/usr", rpm = false', "drop prefix"),
+                ('cc = "gcc", prefix = "/opt/gcc/bin", rpm = false', "drop /bin"),
                 ('cc = "gcc", rpm = false', "with a prefix"),
+                ('cc = "gcc", binutils = "/opt/binutils"', "with a prefix"),
+                ('cc = "gcc", prefix = "/opt/gcc", rpm = false, binutils = "/opt/a:b"', "only letters"),
                 ('cc = "gcc", module = "a]; exit"', "one module's name"),
                 ('cc = "gcc", version = "new"', "not a version")]:
             self.site("app", words='compiler "new" { %s }' % fields)
@@ -216,6 +219,47 @@ class Building(CompilerCase):
         self.assertEqual(built(self.build_site()), [])
         self.write(self.prefix / "libexec/cc1", "patched")
         self.assertEqual(built(self.build_site()), ["app%new"])
+
+    def library_apart(self, name, body, *flags):
+        """Makes libNAME.so.1 in a prefix of its own, and returns the flags that link to it with an RPATH."""
+        folder = self.top / name / "lib"
+        folder.mkdir(parents=True, exist_ok=True)
+        self.command("gcc", "-shared", "-fPIC", "-xc", "-", "-Wl,-soname,lib%s.so.1" % name, *flags,
+                     "-o", folder / ("lib%s.so.1.0" % name), stdin=body)
+        if not (folder / ("lib%s.so.1" % name)).exists():
+            (folder / ("lib%s.so.1" % name)).symlink_to("lib%s.so.1.0" % name)
+        return ["-L%s" % folder, "-l:lib%s.so.1" % name, "-Wl,--disable-new-dtags,-rpath,%s" % folder]
+
+    def program_apart(self, path, body, flags):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.command("gcc", "-xc", "-", *flags, "-o", path, stdin="#include <stdio.h>\n#include <unistd.h>\n" + body)
+
+    def test_a_compiler_may_have_its_libraries_and_binutils_in_other_prefixes(self):
+        """A stand-in for a gcc from Spack: its cc1 and its assembler find their libraries by RPATH."""
+        self.install()
+        gmp = self.library_apart("gmp", "int gmp(void) { return 6; }")
+        mpfr = self.library_apart("mpfr", "int gmp(void); int mpfr(void) { return gmp(); }", *gmp)
+        zlib = self.library_apart("zlib", "int zlib(void) { return 0; }")
+        cc1, binutils = self.prefix / "libexec/gcc/target/15/cc1", self.top / "binutils"
+        self.program_apart(cc1, 'int mpfr(void); int main(void) { printf("gmp %d\\n", mpfr()); }', mpfr)
+        self.program_apart(binutils / "bin/as", """
+            int zlib(void);
+            int main(int n, char **words) { puts("our as"); fflush(0); return zlib() + execv("/usr/bin/as", words); }
+        """, zlib)
+        self.write(self.top / "gmp/lib/libother.so", "no build may find this")
+        self.package("app", script="""
+            mkdir -p "$DESTDIR$PREFIX"
+            { %s; echo 'int n;' | $CC -c -xc -; ls %s; } >"$DESTDIR$PREFIX/output"
+        """ % (cc1, self.top / "gmp/lib"))
+        self.declare("app %new", fields='cc = "cc", rpm = false, binutils = "%s"' % binutils)
+        self.assertEqual(self.read(self.build_site(), "app%new", "output"), "gmp 6\nour as\nlibgmp.so.1\n")
+        self.assertEqual(built(self.build_site()), [])
+        self.library_apart("gmp", "int gmp(void) { return 7; }")
+        self.assertHas(self.read(self.build_site(), "app%new", "output"), "gmp 7")
+        self.write(binutils / "bin/ranlib", "patched")
+        self.assertEqual(built(self.build_site()), ["app%new"])
+        shutil.rmtree(str(binutils))
+        self.assertHas(self.on_site("doctor", code=1), "this host has no %s" % binutils)
 
     def test_a_prefix_may_be_a_link_to_the_real_one(self):
         self.install(runtime=True)
