@@ -61,13 +61,16 @@ const char *base_node_id(struct arena *arena, const struct graph *base, const st
     return text_format(arena, "%s/%s", base->request->variant, node->id);
 }
 
-struct node *base_find(const struct graph *graph, const char *id)
+bool base_node_is_named(const struct node *node, const char *name)
 {
-    const char *own_id = graph->request->base ? path_below(id, graph->request->builds_on) : NULL;
-    FOR_EACH (node, graph->nodes)
-        if ((*node)->in_base && text_equal((*node)->in_base->id, own_id))
-            return *node;
-    return NULL;
+    if (!node->in_base)
+        return false;
+    const char *within_base = path_below(name, node->identity.variant);
+    if (within_base && *within_base)
+        return text_equal(within_base, node->in_base->id) ||
+               (!node->identity.build_only && identity_is_named(&node->identity, within_base));
+    bool is_taken_over = !text_equal(node->id, node->in_base->id);
+    return !is_taken_over && !node->identity.build_only && identity_is_named(&node->identity, name);
 }
 
 static const struct requested_spec *find_spec(requested_specs specs, const struct node *node,

@@ -281,15 +281,14 @@ static strings ids_of(struct arena *arena, node_list nodes)
 node_list stack_nodes(struct arena *arena, const struct graph *graph, const char *name,
                       struct error *error)
 {
-    node_list named = graph_find_named(arena, graph, name), nodes = {0};
-    // A node of the base whose id the stack has taken over answers only to BASE/ID.
-    FOR_EACH (node, named)
-        if (!(*node)->in_base || text_equal((*node)->id, (*node)->in_base->id))
-            PUSH(arena, nodes, *node);
-    struct node *other = base_find(graph, name);
-    other = other ? other : graph_find(graph, name);
-    if (!nodes.count && other)
-        PUSH(arena, nodes, other);
+    node_list nodes = {0};
+    FOR_EACH (each, graph->nodes) {
+        const struct node *node = *each;
+        bool is_own = !node->in_base && !node->identity.build_only;
+        if (text_equal(node->id, name) || base_node_is_named(node, name) ||
+            (is_own && identity_is_named(&node->identity, name)))
+            PUSH(arena, nodes, *each);
+    }
     if (nodes.count)
         return nodes;
     node_list same_package = graph_find_named(arena, graph, id_package(arena, name));

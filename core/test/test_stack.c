@@ -140,21 +140,19 @@ static bool plan_tests_of(struct test_run *run, struct node *node, bool asked_fo
     return true;
 }
 
-static bool is_asked_for(const struct graph *graph, const struct node *node, strings only)
+static bool is_asked_for(const struct node *node, strings only)
 {
     FOR_EACH (name, only)
-        if (text_equal(*name, node->id) || base_find(graph, *name) == node)
+        if (text_equal(*name, node->id) || base_node_is_named(node, *name))
             return true;
     return !node->in_base;
 }
 
-static bool plan_tests(struct test_run *run, const struct graph *graph, node_list selected,
-                       strings only)
+static bool plan_tests(struct test_run *run, node_list selected, strings only)
 {
     FOR_EACH (original, selected) {
         struct node *node = installed_copy_of(run, *original);
-        if (node && !node->external &&
-            !plan_tests_of(run, node, is_asked_for(graph, *original, only)))
+        if (node && !node->external && !plan_tests_of(run, node, is_asked_for(*original, only)))
             return false;
     }
     if (!run->known_names.count)
@@ -278,12 +276,11 @@ static void add_with_run_time_needs(struct arena *arena, node_list *nodes, struc
 
 // `rpm --only` does not publish a tool that is needed only for building, so a test must not ask for
 // it.
-static node_list nodes_to_require(struct arena *arena, const struct graph *graph,
-                                  node_list selected, strings only)
+static node_list nodes_to_require(struct arena *arena, node_list selected, strings only)
 {
     node_list required = {0};
     FOR_EACH (node, selected)
-        if ((*node)->in_base ? is_asked_for(graph, *node, only)
+        if ((*node)->in_base ? is_asked_for(*node, only)
                              : !only.count || identity_is_among(&(*node)->identity, only))
             add_with_run_time_needs(arena, &required, *node);
     return required;
@@ -298,9 +295,9 @@ bool test_stack(const struct project *project, const struct graph *graph,
     if (!check_can_run(project, published, error) ||
         !host_needs_gather(project, graph, plan, &host, error))
         return false;
-    node_list required = nodes_to_require(run.arena, graph, host.nodes, plan->only);
+    node_list required = nodes_to_require(run.arena, host.nodes, plan->only);
     if (!published_stack_read(project, published, graph, required, &run.stack, error) ||
-        !plan_tests(&run, graph, host.nodes, plan->only) ||
+        !plan_tests(&run, host.nodes, plan->only) ||
         !build_tree_prepare_scratch(run.arena, host.scratch, error))
         return false;
     const char *repository = path_absolute(run.arena, published_folder(project, published));

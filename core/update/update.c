@@ -3,6 +3,7 @@
 #include "model/advisory.h"
 #include "pipeline/recipe_digest.h"
 #include "resolve/resolve.h"
+#include "util/path.h"
 
 // Without a variant, the roots are the words after NAME. With no such words, every package in the
 // lock is a root.
@@ -36,6 +37,15 @@ static strings names_to_move(struct arena *arena, const struct graph *before,
     return names;
 }
 
+// Only the base's own lock says which releases the base has.
+static bool refuse_name_of_base(const struct project *project, const char *name,
+                                struct error *error)
+{
+    return error_set(error, ERROR_INPUT,
+                     "%s belongs to the base; move it with `hpcbuild update %s --variant %s`", name,
+                     text_shell_word(project->arena, name), project->variant.builds_on);
+}
+
 // A name may come with a range, which says how far to move it.
 static bool ask_to_move(const struct project *project, const struct graph *before, strings words,
                         struct stack_request *made, struct error *error)
@@ -48,6 +58,10 @@ static bool ask_to_move(const struct project *project, const struct graph *befor
     if (words.count > 1 && !project->options.variant)
         words.count = 1;
     FOR_EACH (word, words) {
+        const char *base = project->variant.builds_on;
+        const char *within_base = base ? path_below(*word, base) : NULL;
+        if (within_base && *within_base)
+            return refuse_name_of_base(project, within_base, error);
         struct requested_spec requested = {0};
         if (!spec_parse(project->arena, *word, &requested.spec, error))
             return false;
@@ -70,7 +84,6 @@ static bool check_names(const struct project *project, const struct graph *befor
     return true;
 }
 
-// Only the base's own lock says which releases the base has.
 static bool check_not_of_base(const struct project *project, const struct graph *before,
                               strings names, struct error *error)
 {
@@ -80,10 +93,7 @@ static bool check_not_of_base(const struct project *project, const struct graph 
         FOR_EACH (node, named)
             only_in_base &= (*node)->in_base != NULL;
         if (only_in_base)
-            return error_set(
-                error, ERROR_INPUT,
-                "%s belongs to the base; move it with `hpcbuild update %s --variant %s`", *name,
-                *name, project->variant.builds_on);
+            return refuse_name_of_base(project, *name, error);
     }
     return true;
 }

@@ -112,6 +112,14 @@ class Resolving(BaseCase):
         self.assertHas(self.hpcbuild("why", "net", "--variant", "campus"), "the newest release")
         self.hpcbuild("lint", "campus")
 
+    def test_the_bases_name_may_come_before_a_bare_name_or_an_id(self):
+        self.variant("core", 'stack { "net:1", "net:2" }')
+        self.campus('stack "net:2"')
+        self.assertHas(self.hpcbuild("why", "core/net", "--variant", "campus"), "core -> net:1", "core -> net:2")
+        self.assertLacks(self.hpcbuild("why", "net", "--variant", "campus"), "core -> net:2")
+        for name in ("net", "net:2"):
+            self.assertHas(self.error_of("campus", "update", "core/" + name), "update %s --variant core" % name)
+
     def test_only_the_base_can_accept_its_advisories(self):
         self.edit("recipes/net.lua", "function build", 'advisory "CVE-1" { severity = "critical" }\nfunction build')
         accept = 'accept "CVE-1" { because = "we are offline" }'
