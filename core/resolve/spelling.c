@@ -61,6 +61,8 @@ bool spelling_check_compiler(const struct request *request, const struct spec *s
     FOR_EACH (compiler, request->compilers)
         PUSH(arena, known, compiler->name);
     const char *hint = text_did_you_mean(arena, spec->compiler, known);
+    if (text_equal(spec->compiler, "gcc"))
+        hint = "; a spec without % gets the build root's gcc";
     if (!*hint && known.count)
         hint = text_format(arena, "; it has %s", strings_join(arena, known, ", "));
     if (!*hint)

@@ -140,6 +140,8 @@ class Slots(SlotCase):
             self.assertHas(self.on_site("resolve", code=2), "site.lua:4: site has no net:1, only net:1%new")
         self.site("net", words=compiler + 'constrain "net %new 1.0"')
         self.assertHas(self.on_site("resolve", code=2), "site has no net%new, only net;")
+        self.site("net %gcc")
+        self.assertHas(self.on_site("resolve", code=2), "without % gets the build root's gcc")
         self.site("net:1 %new", words=compiler + 'constrain "net:1 %new 1.0"')
         self.assertEqual(self.on_site("resolve", "--json").packages["net:1%new"]["version"], "1.0")
 
