@@ -43,6 +43,19 @@ class Installing(BaseCase):
         self.assertFalse(self.on("campus", "rpm").json["changed"])
         self.assertEqual(own.read_text(), edited)
 
+    def test_a_fresh_host_finds_the_base_beside_a_previous_url(self):
+        self.publish_both()
+        dist = self.project / "dist"
+        server = self.serve({"/%s" % path.relative_to(dist): path.read_bytes()
+                             for path in dist.rglob("*") if path.is_file()})
+        fresh = ["--out", "fresh", "--previous", "%s/%s" % (server.url, self.folder("campus").relative_to(dist))]
+        self.core(net="1.1")
+        self.assertHas(self.error_of("campus", "rpm", *fresh, code=1), "net-core is published at 1.0")
+        self.core()
+        self.on("campus", "rpm", *fresh)
+        self.assertFalse((self.project / "fresh/core").exists())
+        self.assertHas((self.folder("campus", "fresh") / "campus.repo").read_text(), "[hpcbuild-campus.core]")
+
     def test_a_link_that_only_the_stack_opens_reaches_the_node(self):
         self.library("net", "1.0")
         source = '#include <dlfcn.h>\nint main(void) { return !dlopen("libnet.so", RTLD_NOW); }'

@@ -39,6 +39,20 @@ class Signing(PublishingCase):
             "[ours]", "gpgcheck=1", "repo_gpgcheck=1", "gpgkey=http://repo.example/site/site.asc",
             "baseurl = http://repo.example/site/", "priority=1"])
 
+    def test_a_stacks_repo_file_checks_the_signatures_of_its_base(self):
+        self.files("tool", "bin/tool", words='depends "app"')
+        self.variant("above", 'builds_on "site"\nstack "tool"')
+        self.publish()
+        self.hpcbuild("rpm", "--variant", "above")
+        self.publish("--sign", "Site")
+        repo_file = next((self.project / "dist/above").glob("*/above.repo"))
+        own, of_base = repo_file.read_text().split("[hpcbuild-above.site]")
+        self.assertHas(own, "gpgcheck=0")
+        self.assertHas(of_base, "\ngpgcheck=1\nrepo_gpgcheck=1\ngpgkey=file://%s/site.asc" % self.repository)
+        shutil.copy(str(repo_file), str(self.node.folder / "no-repositories"))
+        self.assertHas(self.node.dnf([], "install", "tool-above"), "Importing GPG key")
+        self.assertIn("app-site", self.node.installed())
+
     def test_someone_elses_signature_stays_good(self):
         self.publish()
         index = self.repository / "repodata/repomd.xml"
