@@ -44,21 +44,13 @@ static void add_version(struct arena *arena, const char *from, const char *to, s
                          version_compare(to, from) < 0 ? "Go back" : "Update", from, to));
 }
 
-static bool affects(advisory_list advisories, const char *name)
-{
-    FOR_EACH (found, advisories)
-        if (text_equal(found->advisory->name, name))
-            return found->state != ADVISORY_FIXED;
-    return false;
-}
-
 // Adds a note for each advisory that affects `these` and not `others`.
 static void add_advisories(struct arena *arena, const char *verb, advisory_list these,
                            advisory_list others, strings *notes)
 {
     FOR_EACH (found, these) {
         const struct advisory *advisory = found->advisory;
-        if (found->state != ADVISORY_FIXED && !affects(others, advisory->name))
+        if (found->state != ADVISORY_FIXED && !advisories_affect(others, advisory->name))
             PUSH(arena, *notes,
                  text_format(arena, "%s %s (%s)%s%s", verb, advisory->name,
                              severity_name(advisory->severity), advisory->about ? ": " : "",

@@ -59,6 +59,14 @@ advisory_list advisories_find(struct arena *arena, const struct node *node,
     return list;
 }
 
+bool advisories_affect(advisory_list advisories, const char *name)
+{
+    FOR_EACH (found, advisories)
+        if (text_equal(found->advisory->name, name))
+            return found->state != ADVISORY_FIXED;
+    return false;
+}
+
 bool advisory_bars_publishing(const struct node_advisory *found)
 {
     return found->state == ADVISORY_OPEN && found->advisory->severity >= SEVERITY_IMPORTANT;

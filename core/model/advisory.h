@@ -6,6 +6,8 @@
 // The advisories that apply to the node's version and features, in the recipe's order.
 advisory_list advisories_find(struct arena *arena, const struct node *node,
                               const struct request *request);
+// Whether the list has the advisory of this name, and no patch fixes it. An `accept` fixes nothing.
+bool advisories_affect(advisory_list advisories, const char *name);
 // Whether the advisory is open, and is important or critical. The gate refuses such a node.
 bool advisory_bars_publishing(const struct node_advisory *found);
 // Whether the advisory is neither fixed nor accepted.

@@ -10,6 +10,7 @@
 #include "repository/beside.h"
 #include "repository/gate/gate.h"
 #include "repository/index.h"
+#include "repository/inherited_advisories.h"
 #include "repository/later_advisories.h"
 #include "repository/new_release.h"
 #include "repository/overtaking.h"
@@ -586,11 +587,18 @@ static bool write_lock(const struct publish_stage *publishing, struct error *err
 static bool note_later_advisories(const struct publish_stage *publishing,
                                   struct publication *publication, struct error *error)
 {
+    const struct project *project = publishing->project;
+    strings selected = selected_names(publishing);
     FOR_EACH (plan, publishing->described)
-        FOR_EACH (node, plan->planned->plan.graph->nodes)
-            if (!(*node)->external && !(*node)->identity.build_only && !(*node)->in_base &&
-                !later_advisories_note(publication, *node, &publishing->project->variant, error))
+        FOR_EACH (each, plan->planned->plan.graph->nodes) {
+            const struct node *node = *each;
+            if (node->external || node->identity.build_only || node->in_base)
+                continue;
+            if (!later_advisories_note(publication, node, &project->variant, error))
                 return false;
+            inherited_advisories_note(publication, node, project->lock,
+                                      strings_have(selected, node->rpm_name));
+        }
     if (!publication->added.count && !publication->dropped.count &&
         updateinfo_differs(publishing->repository.record, &publication->record))
         publication->action = "renewed updateinfo.xml";

@@ -88,16 +88,12 @@ static strings names_for_version(struct arena *arena, package_advisories declare
 static void judge(struct arena *arena, struct record_entry *entry, strings names,
                   advisory_list advisories)
 {
-    strings affecting = {0};
     entry->open_advisories = entry->spared_from = (strings){0};
-    FOR_EACH (found, advisories) {
-        if (found->state != ADVISORY_FIXED)
-            PUSH(arena, affecting, found->advisory->name);
+    FOR_EACH (found, advisories)
         if (advisory_bars_publishing(found))
             PUSH(arena, entry->open_advisories, found->advisory->name);
-    }
     FOR_EACH (name, names)
-        if (!strings_have(affecting, *name))
+        if (!advisories_affect(advisories, *name))
             PUSH(arena, entry->spared_from, *name);
 }
 

@@ -76,9 +76,9 @@ static void start_update(struct buffer *xml, const struct record *record,
     *severity = (char)toupper((unsigned char)*severity);
     buffer_add(xml,
                "  <update from=\"hpcbuild\" status=\"final\" type=\"security\" version=\"1\">\n"
-               "    <id>%s</id>\n    <title>%s: %s</title>\n    <severity>%s</severity>\n"
+               "    <id>%s</id>\n    <title>%s</title>\n    <severity>%s</severity>\n"
                "    <issued date=\"%s 00:00:00\"/>\n    <description>%s</description>\n",
-               name, markup_escape(arena, advisory->package), name, severity, date,
+               name, name, severity, date,
                markup_escape(arena, advisory->about ? advisory->about : ""));
     buffer_add(
         xml,

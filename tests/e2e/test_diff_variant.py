@@ -173,7 +173,10 @@ class SeededChanges(DiffCase):
         if result.code:
             self.assertEqual(result.code, 1, result)
             self.assertEqual(self.current(), before)
-            self.assertEqual(foreseen.get("refusal"), result.json["error"])
+            if "refusal" in foreseen:
+                self.assertEqual(foreseen["refusal"], result.json["error"])
+            else:
+                self.assertHas(result.json["error"], "\n  Loads: ")  # this rule needs the built files
             return False
         after = self.current()
         done = {name: ("removed", None) for name in before if name not in after}

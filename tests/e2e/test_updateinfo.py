@@ -67,3 +67,40 @@ class Updateinfo(OperationsCase):
             self.ship(version, words=words)
             self.assertEqual(fixes(self.repository), {"CVE-2027-1": expected} if expected else {})
             self.assert_whole(self.repository)
+
+    def test_a_fault_in_a_header_updates_the_dependents_too(self):
+        fault = 'advisory "%s" { when = "%s", severity = "low", rebuild = true }\n'
+        words = 'abi { breaks = "major", grows = "minor" }\n' + fault % ("OLD-1", "<1")
+        self.library("net", words=words)
+        self.program("app", links=["net"])
+        self.site("app")
+        self.publish()
+        self.promote()
+        self.node_dnf("install", "app-site")
+        words += fault % ("HEADER-1", "<1.0.1")
+        self.library("net", words=words)
+        self.assertFalse(self.publish().json["changed"])
+        self.library("net", "1.0.1", words=words)
+        self.publish()
+        self.program("app", "1.1", links=["net"])
+        self.publish()
+        self.assertFalse(self.publish().json["changed"])
+        self.assertHas(self.dnf("updateinfo", "list", "-q"), "app-site-1.0-2", "net-site-1.0.1-1")
+        self.promote()
+        self.assertEqual(list(fixes(self.production)), ["HEADER-1"])
+        self.node_dnf("upgrade", "--security")
+        self.assertEqual(self.releases(), {"app-site": "1.1-1", "net-site": "1.0.1-1"})
+
+    def test_a_fault_in_a_static_library_updates_the_programs_that_link_it(self):
+        script = ('$CC $CFLAGS -fPIC -c net.c; ar rcD libnet.a net.o\n'
+                  'install -D -m 644 libnet.a "$DESTDIR$PREFIX/lib/libnet.a"\n'
+                  'install -D -m 644 net.h "$DESTDIR$PREFIX/include/net.h"\n')
+        files = {"net.h": "const char *net_version(void);\n",
+                 "net.c": 'const char *net_version(void) { return "@VERSION@"; }\n'}
+        self.program("app", links=["net"])
+        self.site("app")
+        for version in ("1.0", "1.0.1"):
+            self.package("net", version, FAULT % "<1.0.1", script, files)
+            self.publish()
+        updateinfo, = self.repository.glob("repodata/*updateinfo*")
+        self.assertHas(gzip.decompress(updateinfo.read_bytes()).decode(), "app-site-1.0-2", "net-site-1.0.1-1")
