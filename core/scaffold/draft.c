@@ -40,10 +40,13 @@ void draft_add_word(struct draft *draft, const char *word, strings items, string
     if (package && package->suffix)
         PUSH(arena, fields,
              TEXT_CONCAT(arena, "subpackage = ", lua_quoted(arena, package->suffix)));
-    buffer_add(&draft->words, "%s %s", word, lua_list(arena, items));
+    const char *text = TEXT_CONCAT(arena, word, " ", lua_list(arena, items));
     if (fields.count)
-        buffer_add(&draft->words, " { %s }", strings_join(arena, fields, ", "));
-    buffer_add(&draft->words, "\n");
+        text = text_format(arena, "%s { %s }", text, strings_join(arena, fields, ", "));
+    if (package && package->suffix && !strings_have(draft->subpackages, package->suffix))
+        draft_note(draft, "This word, since %s is not made:\n%s", package->name, text);
+    else
+        buffer_add(&draft->words, "%s\n", text);
 }
 
 const char *lua_quoted(struct arena *arena, const char *text)

@@ -13,6 +13,7 @@ struct draft {
     const char *source_top; // the unpacked release; NULL if it could not be had
     struct buffer words;    // the recipe's text so far
     strings systems;        // the system names that `words` has
+    strings subpackages;    // the spec's subpackages that have files, and so get a `subpackage`
     strings notes;          // what the recipe does not carry over; each may have several lines
 };
 
@@ -21,7 +22,8 @@ void draft_note(struct draft *draft, const char *format, ...) PRINTF(2);
 void draft_paragraph(struct draft *draft);
 void draft_add_system(struct draft *draft, const char *name);
 // Adds `word { ITEMS } { FIELDS }`. For a package other than the main one, the fields include its
-// `subpackage`. Nothing is added without items.
+// `subpackage`. If the draft lacks that subpackage, the word becomes a note. Nothing is added
+// without items.
 void draft_add_word(struct draft *draft, const char *word, strings items, strings fields,
                     const struct spec_package *package);
 

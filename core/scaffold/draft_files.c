@@ -7,6 +7,7 @@
 #include "util/path.h"
 
 #include <glob.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -89,7 +90,7 @@ static void expand_braces(struct arena *arena, const char *path, strings *paths)
 {
     enum { MOST_PATHS = 1000 };
     const char *open = strrchr(path, '{'), *close = open ? strchr(open, '}') : NULL;
-    if (!close || paths->count > MOST_PATHS) {
+    if (!close || paths->count > MOST_PATHS || strlen(path) > PATH_MAX) {
         PUSH(arena, *paths, path);
         return;
     }
@@ -366,6 +367,9 @@ static void add_subpackages(const struct listing *listing)
 {
     struct draft *draft = listing->draft;
     bool has_devel = false, main_has_headers = false;
+    FOR_EACH (entry, listing->entries)
+        if (entry->package->suffix && !entry->folder && !entry->excluded)
+            strings_add_once(draft->arena, &draft->subpackages, entry->package->suffix);
     FOR_EACH (package, draft->spec->packages) {
         if (!package->suffix || !spec_package_is_made(package))
             continue;

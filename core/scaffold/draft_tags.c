@@ -169,7 +169,7 @@ strings draft_sibling_needs(const struct draft *draft, const struct spec_package
         dependencies list = dependencies_of(draft->arena, tag->value);
         FOR_EACH (dependency, list) {
             const struct spec_package *sibling = spec_package_named(draft->spec, dependency->name);
-            if (sibling && sibling->suffix && spec_package_is_made(sibling))
+            if (sibling && sibling->suffix && strings_have(draft->subpackages, sibling->suffix))
                 strings_add_once(draft->arena, &needs, sibling->suffix);
         }
     }

@@ -16,6 +16,7 @@ static const char *const macros[] = {
     ("_prefix " PREFIX_MARK),
     ("_lib " LIB_MARK),
     ("_sourcedir " SOURCES_MARK),
+    "_vendor redhat",
     "_topdir /tmp/rpm",
     "_tmppath /tmp",
     "_dbpath /tmp/rpm/db",

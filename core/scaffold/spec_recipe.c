@@ -158,8 +158,11 @@ bool spec_recipe_start(const struct project *project, const struct spec_origin *
                "The spec's own prefix. A variant's `package` can set `prefix`.");
     note_lines(draft, input.text, "^%(define|global)[ \t]+(__|debug_package|_[a-z_]*_build[ \t])",
                "Settings for rpmbuild. hpcbuild strips, hardens and derives relations by itself.");
-    if (text_ends(origin->path, ".in"))
-        note_lines(draft, input.text, "@[A-Z_]+@", "Values that the template lacks.");
+    if (!text_ends(origin->path, ".in"))
+        return true;
+    note_lines(draft, input.text, "@[A-Z_]+@", "Values that the template lacks.");
+    if (text_equal(spec_tag_value(spec->packages.items, "version"), "0"))
+        draft_note(draft, "The version, which a template lacks. Draft from the tarball to get it.");
     return true;
 }
 
@@ -204,9 +207,9 @@ const char *spec_recipe_text(struct draft *draft, const struct spec_origin *orig
     buffer_add(&draft->words, "\n%s", release);
     draft_sources(draft, path_parent(arena, origin->path), !has_main_source, copies);
     draft_paragraph(draft);
-    draft_relations(draft);
-    draft_paragraph(draft);
     struct draft_files files = draft_files(draft);
+    draft_paragraph(draft);
+    draft_relations(draft);
     draft_paragraph(draft);
     draft_scriptlets(draft, files.patterns);
     draft_paragraph(draft);

@@ -169,6 +169,11 @@ BuildRequires: rare-devel >= 2
 %package empty
 Summary: None
 %description empty
+%package meta
+Summary: No files
+Obsoletes: older-meta
+%description meta
+%files meta
 %build
 %{site_macro} now
 %check
@@ -194,7 +199,8 @@ useradd -r other && touch /made-other
         heading = recipe[:recipe.index("\nsummary ")]
         for part in ("absent.conf", "unused.patch", "Epoch: 7", "(this or that)", "Suggests: extras", "rare-devel",
                      "docs", "app-empty", "%{site_macro} now", "make long-test", "suse_version", "echo triggered",
-                     'print("in lua")', "%site_cleanup", "more.list", "cap_net_raw", "MISSING", "/srv/app/data"):
+                     'print("in lua")', "%site_cleanup", "more.list", "cap_net_raw", "MISSING", "/srv/app/data",
+                     "older-meta"):
             self.assertHas(notes, part)
             self.assertHas(heading, part.split()[0])
         # `account` cannot say all that these commands do, so they stay.
