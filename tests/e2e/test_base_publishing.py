@@ -75,6 +75,16 @@ class Installing(BaseCase):
 
 
 class StackAbove(BaseCase):
+    def test_the_base_cannot_give_up_a_slot_that_it_uses(self):
+        self.files("sched", "bin/sched", words='depends "net" { each = true, kind = "dlopen" }')
+        self.files("mpi", "bin/mpi", words='depends "net 1"')
+        self.variant("core", 'stack { "sched", "net:1", "net:2" }')
+        self.publish_both()
+        self.variant("core", 'stack { "sched", "net:2" }')
+        self.assertHas(self.rpm_refused("core"), "mpi-campus 1.0 needs net1-core, which would leave the base core")
+        self.variant("core", 'stack { "sched", "net:1" }')
+        self.on("core", "rpm")
+
     def test_it_is_refused_before_any_build_unless_nodes_get_the_same_base(self):
         self.assertHas(self.rpm_refused("campus"), "hpcbuild rpm --variant core")
         self.assertEqual(list(self.home.glob("store/*/builds/*")), [])

@@ -1,5 +1,6 @@
 // Closed: the current packages meet each other's requirements, and share no file unless they
 // conflict. Requirements that are met from outside were left out when the pool was loaded.
+#include "package/package.h"
 #include "repository/gate/rules.h"
 #include "repository/relation_queries.h"
 
@@ -90,6 +91,36 @@ void rule_closed_requirements(struct gate *gate, bool foreseen)
                 (!foreseen || can_foresee(gate, *requirement)))
                 refuse_unmet(gate, rpm, *requirement);
     gate->repo->disabled = 1;
+}
+
+// Whether a stack package of the base brings the named package to the nodes.
+static bool base_brings(const struct gate *gate, const struct record *record, const char *name)
+{
+    const char *whole = whole_capability(gate->arena, name);
+    FOR_EACH (entry, record->packages)
+        if (entry->current && strings_have(gate->request->base_packages, entry->name) &&
+            strings_have(entry->details->features, whole))
+            return true;
+    return false;
+}
+
+// A package that leaves the base keeps its RPMs, so every requirement on it is still met. But the
+// base's other packages stop serving it: a scheduler loses its plugin for that slot.
+void rule_closed_base(struct gate *gate)
+{
+    const struct gate_request *request = gate->request;
+    if (!request->standing_stack)
+        return;
+    FOR_EACH (entry, request->after->packages) {
+        if (!entry->current || strings_have(request->base_packages, entry->name))
+            continue;
+        FOR_EACH (need, entry->details->needs)
+            if (base_brings(gate, request->before, need->name) &&
+                !base_brings(gate, request->after, need->name))
+                refusal_add_mismatch(&gate->refusal, entry, "keep that package in the base",
+                                     "Closed: %s %s needs %s, which would leave the base %s",
+                                     entry->name, entry->version, need->name, request->base);
+    }
 }
 
 static void refuse_shared_file(struct gate *gate, const struct file_conflict *conflict)

@@ -68,6 +68,7 @@ bool gate_pass(struct arena *arena, const struct gate_request *request, struct g
     gate_load_rpms(&gate);
     rule_as_asked(&gate);
     rule_closed_requirements(&gate, false);
+    rule_closed_base(&gate);
     rule_closed_files(&gate);
     rule_loads(&gate);
     rule_moves_on_epochs(&gate);

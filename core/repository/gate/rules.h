@@ -26,6 +26,7 @@ void rule_as_asked(struct gate *gate);
 // `foreseen` is true before the builds, when only each package's name, version and features are
 // known. Requirements on anything else, such as sonames, are then skipped.
 void rule_closed_requirements(struct gate *gate, bool foreseen);
+void rule_closed_base(struct gate *gate);
 void rule_closed_files(struct gate *gate);
 void rule_loads(struct gate *gate);
 void rule_moves_on_epochs(struct gate *gate);
