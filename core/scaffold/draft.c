@@ -98,7 +98,8 @@ const char *lua_comment(struct arena *arena, const char *text)
 
 const char *with_placeholders(struct arena *arena, const char *text)
 {
-    if (text_has_match(text, "(^|[^$])[{][.]*(prefix|lib|[[:alnum:]_-]+[.]+[[:alnum:]_-]+)[.]*[}]"))
+    if (text_has_match(
+            text, "(^|[^$])[{][.]?(prefix|lib|[[:alpha:]][[:alnum:]_-]*[.][[:alnum:]_-]+)[.]?[}]"))
         return NULL;
     text = text_replace(arena, text, PREFIX_MARK "/" LIB_MARK, "{lib}");
     text = text_replace(arena, text, PREFIX_MARK, "{prefix}");

@@ -14,6 +14,7 @@ struct draft {
     struct buffer words;    // the recipe's text so far
     strings systems;        // the system names that `words` has
     strings subpackages;    // the spec's subpackages that have files, and so get a `subpackage`
+    strings scriptlets;     // the shell text of each `scriptlet`
     strings notes;          // what the recipe does not carry over; each may have several lines
 };
 

@@ -2,6 +2,7 @@
 #include "scaffold/draft_parts.h"
 
 #include "model/system_paths.h"
+#include "package/scriptlets.h"
 #include "plan/steps.h"
 #include "scaffold/rpmspec.h"
 #include "util/path.h"
@@ -11,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define UNITS "/usr/lib/systemd/system"
 
 struct attributes {
     const char *mode, *owner, *group; // NULL for what the build gives
@@ -25,6 +24,7 @@ struct entry {
     const char *line;
     struct attributes attributes;
     const char *config; // the Lua value of `config`; NULL without %config
+    size_t place;       // among the entries
     bool folder, ghost, excluded, doc, license;
 };
 
@@ -46,7 +46,7 @@ static struct attributes attributes_over(struct arena *arena, const char *argume
     const char **fields[] = {&attributes.mode, &attributes.owner, &attributes.group};
     for (size_t i = 0; i < COUNT_OF(fields) && i < given.count; i++)
         if (!text_equal(given.items[i], "-"))
-            *fields[i] = text_equal(given.items[i], "root") ? NULL : given.items[i];
+            *fields[i] = given.items[i];
     return attributes;
 }
 
@@ -57,6 +57,8 @@ static struct attributes read_defaults(struct draft *draft, const char *argument
     if (!text_has_match(arguments, "^ *(-|0?644) *,[^,]*,[^,]*(, *(-|0?755) *)?$"))
         draft_note(draft, "The modes in %%defattr(%s). Give them with `file`.", arguments);
     defaults.mode = NULL;
+    defaults.owner = text_equal(defaults.owner, "root") ? NULL : defaults.owner;
+    defaults.group = text_equal(defaults.group, "root") ? NULL : defaults.group;
     return defaults;
 }
 
@@ -289,10 +291,61 @@ static void add_mode(struct draft *draft, const struct entry *entry, strings *fi
     PUSH(arena, *fields, text_format(arena, "mode = \"%04lo\"", mode));
     if (privileged)
         PUSH(arena, *fields, "because = \"the spec file gave it this mode\"");
+    // Only the build will show whether the path is a folder.
+    if (!entry->folder && !entry->ghost &&
+        !text_has_match(entry->pattern, "^s?bin/|[.](conf|cfg|key|log|sh|so)$"))
+        draft_note(draft,
+                   "If `%s` names a folder, rpm gave that mode to all that is in it. For that, add "
+                   "a `file` for \"%s/*\".",
+                   entry->line, entry->pattern);
 }
 
-static void add_file(struct draft *draft, const struct entry *entry)
+// Files belong to root anyway, unless a wider entry gives them away.
+static bool needs_account(const struct listing *listing, const struct entry *entry,
+                          const char *name)
 {
+    if (!text_equal(name, "root"))
+        return name;
+    FOR_EACH (wider, listing->entries)
+        if (wider != entry && !wider->folder &&
+            (wider->attributes.owner || wider->attributes.group) &&
+            path_matches(wider->pattern, entry->pattern))
+            return true;
+    return false;
+}
+
+// hpcbuild takes a file in these places for configuration, and rpm takes none unless told. This
+// word comes first, since a file that any entry calls configuration stays so.
+static void add_plain_files(const struct listing *listing)
+{
+    struct arena *arena = listing->draft->arena;
+    strings patterns = {0}, fields = {0};
+    FOR_EACH (entry, listing->entries)
+        if (!entry->config && !entry->folder && !entry->ghost && !entry->excluded &&
+            text_has_match(entry->pattern, "^(/?etc|/var)/"))
+            PUSH(arena, patterns, entry->pattern);
+    PUSH(arena, fields, "config = false");
+    draft_add_word(listing->draft, "file", patterns, fields, NULL);
+}
+
+// A later `file` overrides an earlier one, so folders and patterns go before the files in them.
+static int wider_first(const void *left, const void *right)
+{
+    const struct entry *entries[] = {left, right};
+    size_t narrowness[] = {0, 0};
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        for (const char *at = entries[i]->pattern; *at; at++)
+            narrowness[i] += *at == '/' ? 2 : 0;
+        narrowness[i] += !strpbrk(entries[i]->pattern, "*?[");
+    }
+    if (narrowness[0] != narrowness[1])
+        return narrowness[0] < narrowness[1] ? -1 : 1;
+    return entries[0]->place < entries[1]->place ? -1 : 1;
+}
+
+static void add_file(const struct listing *listing, const struct entry *entry)
+{
+    struct draft *draft = listing->draft;
     struct arena *arena = draft->arena;
     const struct attributes *attributes = &entry->attributes;
     // No RPM of ours owns a folder that the system shares.
@@ -301,17 +354,14 @@ static void add_file(struct draft *draft, const struct entry *entry)
     strings fields = {0}, patterns = {0};
     if (entry->folder)
         PUSH(arena, fields, "folder = true");
-    if (attributes->owner)
+    if (needs_account(listing, entry, attributes->owner))
         PUSH(arena, fields, TEXT_CONCAT(arena, "owner = ", lua_quoted(arena, attributes->owner)));
-    if (attributes->group)
+    if (needs_account(listing, entry, attributes->group))
         PUSH(arena, fields, TEXT_CONCAT(arena, "group = ", lua_quoted(arena, attributes->group)));
     if (attributes->mode)
         add_mode(draft, entry, &fields);
-    // hpcbuild takes a file in these places for configuration, and rpm takes none unless told.
-    bool implied = !entry->ghost && text_has_match(entry->pattern, "^(/?etc|/var)/");
-    if (!entry->folder && (entry->config || implied))
-        PUSH(arena, fields,
-             TEXT_CONCAT(arena, "config = ", entry->config ? entry->config : "false"));
+    if (!entry->folder && entry->config)
+        PUSH(arena, fields, TEXT_CONCAT(arena, "config = ", entry->config));
     if (entry->ghost)
         PUSH(arena, fields, "ghost = true");
     PUSH(arena, patterns, entry->pattern);
@@ -321,7 +371,7 @@ static void add_file(struct draft *draft, const struct entry *entry)
 
 static void add_service(struct draft *draft, const struct entry *entry)
 {
-    const char *unit = path_below(entry->pattern, UNITS);
+    const char *unit = path_below(entry->pattern, UNIT_FOLDER);
     if (!unit || entry->folder || entry->ghost)
         return;
     strings units = {0};
@@ -403,12 +453,16 @@ struct draft_files draft_files(struct draft *draft)
     add_subpackages(&listing);
     draft_paragraph(draft);
     struct draft_files files = {.install_docs = documents_script(&listing)};
+    add_plain_files(&listing);
+    FOR_EACH (entry, listing.entries)
+        entry->place = (size_t)(entry - listing.entries.items);
+    SORT(listing.entries, wider_first);
     FOR_EACH (entry, listing.entries) {
         if (entry->excluded) {
             add_exclusion(&listing, entry);
             continue;
         }
-        add_file(draft, entry);
+        add_file(&listing, entry);
         add_service(draft, entry);
         if (!entry->folder)
             PUSH(draft->arena, files.patterns, entry->pattern);

@@ -7,7 +7,7 @@
 
 // draft_tags.c
 void draft_about(struct draft *draft);     // Summary, License, URL and %description
-void draft_relations(struct draft *draft); // comes after draft_files, which finds the subpackages
+void draft_relations(struct draft *draft); // comes after draft_files and draft_scriptlets
 // The subpackages that a package of the spec requires.
 strings draft_sibling_needs(const struct draft *draft, const struct spec_package *package);
 

@@ -152,13 +152,14 @@ static void add_scriptlet(struct draft *draft, const struct spec_package *packag
     strings phase = {0}, fields = {0};
     PUSH(arena, phase, section->name);
     PUSH(arena, fields, "because = \"the spec file had it\"");
-    // The main RPM is installed before the one that has the units and the files in /etc.
-    if (!package->suffix && !text_equal(section->name, "pre") &&
+    // rpm may erase the RPM with the units and the files in /etc before the main one.
+    if (!package->suffix && text_equal(section->name, "preun") &&
         text_has_match(script, "systemctl|systemd-|chkconfig|/(etc|var|run)/"))
         PUSH(arena, fields, "subpackage = \"system\"");
     PUSH(arena, fields,
          TEXT_CONCAT(arena, "run = ", lua_text(arena, TEXT_CONCAT(arena, script, "\n"))));
     draft_add_word(draft, "scriptlet", phase, fields, package);
+    PUSH(arena, draft->scriptlets, script);
     if (text_has_match(script, "(user|group)add"))
         draft_note(draft,
                    "The accounts of `%s`. An RPM creates its files' owners before that scriptlet "

@@ -165,6 +165,9 @@ void draft_sources(struct draft *draft, const char *folder, bool all, draft_copi
         if (text_starts(text, PREP_MARK))
             add_patches_of(&sources, text + strlen(PREP_MARK));
     }
+    if (sources.patches.count && prep && text_has_match(prep, "^[ \t]*(if|case|cd|pushd) "))
+        draft_note(draft, "%%prep has a condition or changes folder, but each `patch` always "
+                          "applies, first and at the top. Check its `when` and `strip`.");
     FOR_EACH (patch, sources.patches)
         if (!patch->applied)
             draft_note(draft, "%s, which no %%patch applies.", url_shown(arena, patch->value));

@@ -176,6 +176,19 @@ strings draft_sibling_needs(const struct draft *draft, const struct spec_package
     return needs;
 }
 
+// Whether a package was required only for commands that the draft's scriptlets no longer have.
+static bool served_scriptlets(const struct draft *draft, const char *name)
+{
+    static const char *const commands[][2] = {{"^shadow-utils$", "(user|group)(add|mod|del)"},
+                                              {"^systemd", "systemctl|systemd-"},
+                                              {"/ldconfig$", "ldconfig"}};
+    const char *kept = strings_join(draft->arena, draft->scriptlets, "\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (text_has_match(name, commands[i][0]))
+            return !text_has_match(kept, commands[i][1]);
+    return false;
+}
+
 static void add_relation(struct draft *draft, const struct spec_package *package,
                          const struct spec_tag *tag, const char *word)
 {
@@ -185,10 +198,8 @@ static void add_relation(struct draft *draft, const struct spec_package *package
     FOR_EACH (dependency, list) {
         const char *name = dependency->name;
         bool is_sibling = spec_package_named(draft->spec, name);
-        // `needs` covers siblings. hpcbuild's own scriptlets make the accounts and tend the units.
-        if (is_requires(tag) &&
-            (is_sibling ||
-             (tag->qualifier && text_has_match(name, "^(shadow-utils|systemd.*|.*/ldconfig)$"))))
+        // `needs` covers siblings.
+        if (is_requires(tag) && (is_sibling || (tag->qualifier && served_scriptlets(draft, name))))
             continue;
         const char *recipe = is_requires(tag) ? recipe_for(draft, name) : NULL;
         if (recipe)

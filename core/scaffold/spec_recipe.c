@@ -209,9 +209,9 @@ const char *spec_recipe_text(struct draft *draft, const struct spec_origin *orig
     draft_paragraph(draft);
     struct draft_files files = draft_files(draft);
     draft_paragraph(draft);
-    draft_relations(draft);
-    draft_paragraph(draft);
     draft_scriptlets(draft, files.patterns);
+    draft_paragraph(draft);
+    draft_relations(draft);
     draft_paragraph(draft);
     draft_steps(draft, build_system, files.install_docs);
     return TEXT_CONCAT(arena, heading_text(draft, origin), "\n", buffer_text(&draft->words));

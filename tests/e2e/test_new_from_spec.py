@@ -77,7 +77,7 @@ exit 0
 
 %post
 %systemd_post app.service
-test -f %{_sysconfdir}/app/app.conf && echo "%{_sbindir}/appd %{_bindir}/logger $1" >/installed
+echo "%{_sbindir}/appd %{_bindir}/logger $1" >/installed
 
 %post tools -p /sbin/ldconfig
 
@@ -155,6 +155,36 @@ class NewFromSpec(BuildCase):
         self.assertEqual((share / "where").read_text(), PREFIX + "/bin\n")
         self.assertHas((share / "arguments").read_text(), "--enable-color", "--with-unitdir=/usr/lib/systemd/system",
                        "--with-plugins=%s/lib/app" % PREFIX)
+
+    def test_a_folders_entry_does_not_override_the_files_in_it(self):
+        recipe = self.draft(HEAD + """Source: app-1.2.tar.gz
+%description
+%install
+for file in etc/app/a.conf etc/app/b var/lib/app/root.key var/lib/app/data; do
+  install -D -m 644 README %{buildroot}/$file
+done
+%files
+%config(noreplace) /etc/app/a.conf
+/etc/app
+%attr(0600,root,root) /var/lib/app/root.key
+%attr(0750,app,app) /var/lib/app
+""")
+        self.assertHas(recipe, '"/var/lib/app/*"')
+        self.site("app")
+        self.publish()
+        shown = self.query("app-site-system", "--qf", "[%{BASENAMES} %{FILEUSERNAME} -%{FILEFLAGS:fflags}\\n]")
+        self.assertLessEqual({"a.conf root -cn", "b root -", "root.key root -", "data app -"}, set(shown.splitlines()))
+
+    def test_a_scriptlet_that_stays_keeps_what_it_requires(self):
+        spec = HEAD + "Requires(pre): shadow-utils\nRequires(preun): systemd\n%description\n%files\n"
+        self.assertLacks(self.draft(spec + "%pre\nuseradd -r app\n%preun\n%systemd_preun app.service\n"),
+                         "requires_rpm", "scriptlet")
+        self.assertHas(self.draft(spec + "%pre\nuseradd -u 399 app\n%preun\nsystemctl stop app\n", "--name", "kept"),
+                       'requires_rpm "shadow-utils"', 'requires_rpm "systemd"', 'subpackage = "system"')
+
+    def test_a_patch_under_a_shell_condition_is_listed(self):
+        recipe = self.draft(HEAD + "Patch0: x.patch\n%description\n%prep\nif test -f y; then\n%patch0 -p1\nfi\n")
+        self.assertHas(recipe, "%prep has a condition")
 
     def test_what_has_no_word_is_listed(self):
         recipe = self.draft(HEAD + """Source: app-1.2.tar.gz
