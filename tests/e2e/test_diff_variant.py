@@ -89,6 +89,7 @@ EDITS = collections.OrderedDict([
     ("minor release", lambda site, package: next_version(package, lambda major, minor: (major, minor + 1))),
     ("major release", lambda site, package: next_version(package, lambda major, minor: (major + 1, 0))),
     ("going back", lambda site, package: package["versions"][1:] and package["versions"].pop()),
+    ("minor release of lib", lambda site, package: next_version(site["lib"], lambda major, minor: (major, minor + 1))),
     ("patch", lambda site, package: count_up(package, "patch")),
     ("steps", lambda site, package: count_up(package, "steps")),
     ("summary", lambda site, package: count_up(package, "summary")),
@@ -124,6 +125,8 @@ class SeededChanges(DiffCase):
             words.append('release "%s" { path = "../tool" }' % version)
         else:
             words += [self.release(name, "%d.%d" % each) for each in package["versions"]]
+        if name == "lib":
+            words.append('abi { breaks = "major", grows = "minor" }')  # so its dependents can stay
         if name == "app" or package.get("needs_lib"):
             words.append('depends "lib"')
         if package.get("patch"):
@@ -176,7 +179,7 @@ class SeededChanges(DiffCase):
             if "refusal" in foreseen:
                 self.assertEqual(foreseen["refusal"], result.json["error"])
             else:
-                self.assertHas(result.json["error"], "\n  Loads: ")  # this rule needs the built files
+                self.assertRegex(result.json["error"], "  Loads: |both have /")  # only the built files show these
             return False
         after = self.current()
         done = {name: ("removed", None) for name in before if name not in after}
@@ -189,6 +192,10 @@ class SeededChanges(DiffCase):
                           for each in foreseen["packages"]}, done)
         self.assertNotIn("refusal", foreseen)
         self.counts.update(change for change, _ in done.values())
+        self.counts["app stayed"] += (
+            not arguments and "app-site" in after and "app-site" not in done
+            and any(each["name"].startswith("lib-") and each["from"] and each["to"] not in (None, each["from"])
+                    for each in foreseen["packages"]))
         return True
 
     def play(self, seed, steps):
