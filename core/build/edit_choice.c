@@ -125,8 +125,8 @@ static bool choose_named(struct arena *arena, const struct tree_edits *edits, co
                      file);
 }
 
-static bool choose_by_hand(struct arena *arena, const struct tree_edits *edits, bool nothing_built,
-                           struct edit_choice *choice, struct error *error)
+static bool choose_hand_made(struct arena *arena, const struct tree_edits *edits,
+                             bool nothing_built, struct edit_choice *choice, struct error *error)
 {
     FOR_EACH (edit, edits->list) {
         AUTO_ARENA struct arena *scratch = arena_new();
@@ -151,6 +151,14 @@ static bool choose_by_hand(struct arena *arena, const struct tree_edits *edits, 
     return true;
 }
 
+static bool may_be_by_hand(struct arena *arena, const struct edit *edit)
+{
+    if (edit->kind == EDIT_CHANGED || edit->kind == EDIT_REMOVED)
+        return true;
+    return edit->is_text && !is_backup(arena, edit->path) &&
+           !name_matches(arena, edit->path, "*.lo *.la *.lai *.d *.P*o *.log");
+}
+
 bool edit_choice_make(struct arena *arena, const struct tree_edits *edits, strings files,
                       bool nothing_built, struct edit_choice *choice, struct error *error)
 {
@@ -158,25 +166,24 @@ bool edit_choice_make(struct arena *arena, const struct tree_edits *edits, strin
     FOR_EACH (file, files)
         if (!choose_named(arena, edits, *file, choice, error))
             return false;
-    if (!files.count && !choose_by_hand(arena, edits, nothing_built, choice, error))
+    if (!files.count && !choose_hand_made(arena, edits, nothing_built, choice, error))
         return false;
-    FOR_EACH (edit, edits->list)
-        if (!is_among(choice->chosen, edit->path))
-            PUSH(arena, choice->left_out, *edit);
+    FOR_EACH (edit, edits->list) {
+        if (is_among(choice->chosen, edit->path))
+            continue;
+        PUSH(arena, choice->left_out, *edit);
+        if (may_be_by_hand(arena, edit))
+            PUSH(arena, choice->doubtful, *edit);
+    }
     return true;
 }
 
 const char *edit_choice_doubts(struct arena *arena, const struct edit_choice *choice)
 {
     strings names = {0};
-    size_t count = 0;
-    FOR_EACH (edit, choice->left_out) {
-        bool of_source = edit->kind == EDIT_CHANGED || edit->kind == EDIT_REMOVED;
-        bool plainly_made = !edit->is_text || is_backup(arena, edit->path) ||
-                            name_matches(arena, edit->path, "*.lo *.la *.lai *.d *.P*o *.log");
-        if ((of_source || !plainly_made) && ++count <= MOST_NAMED)
-            PUSH(arena, names, edit->path);
-    }
+    size_t count = choice->doubtful.count;
+    for (size_t i = 0; i < count && i < MOST_NAMED; i++)
+        PUSH(arena, names, choice->doubtful.items[i].path);
     if (count > MOST_NAMED)
         PUSH(arena, names, text_format(arena, "and %zu more", count - MOST_NAMED));
     return count ? strings_join(arena, names, ", ") : NULL;

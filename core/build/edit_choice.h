@@ -6,12 +6,13 @@
 
 struct edit_choice {
     edit_list chosen, left_out;
-    const char *patch; // the chosen edits as text; "" if there are none
+    edit_list doubtful; // the left-out edits that a person may have made
+    const char *patch;  // the chosen edits as text; "" if there are none
 };
 
 // If `files` names any, exactly those are chosen. `nothing_built` says that no tool can have
 // written a new file.
 bool edit_choice_make(struct arena *arena, const struct tree_edits *edits, strings files,
                       bool nothing_built, struct edit_choice *choice, struct error *error);
-// The left-out files that a person may have written, for a message; NULL if there are none.
+// Names the doubtful edits, for a message; NULL if there are none.
 const char *edit_choice_doubts(struct arena *arena, const struct edit_choice *choice);

@@ -26,38 +26,73 @@ const char *kept_tree_path(struct arena *arena, const struct plan *plan, const s
     return !path_exists(tree) && path_exists(moved) ? moved : tree;
 }
 
-static bool save_edits(const struct tree_record *record, const struct progress *progress,
-                       struct error *error)
+static bool save_as_patch(struct arena *arena, const struct tree_record *record, const char *patch,
+                          strings *saved, struct error *error)
 {
-    AUTO_ARENA struct arena *arena = arena_new();
-    struct tree_edits edits;
-    struct edit_choice choice;
-    if (!tree_edits_find(arena, record, &edits, error) ||
-        !edit_choice_make(arena, &edits, (strings){0}, false, &choice, error))
-        return false;
-    if (!choice.chosen.count)
+    if (!*patch)
         return true;
     const char *path =
-        text_format(arena, "%s/unsaved-%.8s.patch", record->logs, hash_text(arena, choice.patch));
-    if (!file_write(path, choice.patch, error))
-        return false;
-    progress_report(progress, PROGRESS_NOTE, "warning",
-                    "the tree %s is removed, and no build has its unsaved edits; they are in %s",
-                    path_name(record->tree), path);
+        text_format(arena, "%s/unsaved-%.8s.patch", record->logs, hash_text(arena, patch));
+    PUSH(arena, *saved, path);
+    return file_write(path, patch, error);
+}
+
+// The folder is named by its contents, so that it never replaces an earlier tree's files.
+static bool save_as_copies(struct arena *arena, const struct tree_record *record,
+                           const char *source, edit_list edits, strings *saved, struct error *error)
+{
+    strings paths = {0};
+    struct buffer contents = {.arena = arena};
+    FOR_EACH (edit, edits) {
+        if (edit->kind == EDIT_REMOVED)
+            continue;
+        const char *hash = hash_file(arena, path_join(arena, source, edit->path), error);
+        if (!hash)
+            return false;
+        hash_field(&contents, edit->path, hash);
+        PUSH(arena, paths, edit->path);
+    }
+    if (!paths.count)
+        return true;
+    const char *hash = hash_text(arena, buffer_text(&contents));
+    const char *folder = text_format(arena, "%s/unsaved-%.8s", record->logs, hash);
+    PUSH(arena, *saved, folder);
+    FOR_EACH (path, paths)
+        if (!file_copy(path_join(arena, source, *path), path_join(arena, folder, *path), error))
+            return false;
+    return true;
+}
+
+bool kept_tree_save_edits(const char *tree, const struct progress *progress, struct error *error)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    struct tree_record record;
+    struct tree_edits edits;
+    struct edit_choice choice;
+    strings saved = {0};
+    if (!tree_record_read(arena, tree, &record))
+        return true;
+    if (!tree_edits_find(arena, &record, &edits, error) ||
+        !edit_choice_make(arena, &edits, (strings){0}, false, &choice, error) ||
+        !save_as_patch(arena, &record, choice.patch, &saved, error) ||
+        !save_as_copies(arena, &record, edits.after, choice.doubtful, &saved, error))
+        return error_set(
+            error, error->kind,
+            "cannot save the edits in %s: %s; remove that folder to go on without them", tree,
+            error->text);
+    if (saved.count)
+        progress_report(progress, PROGRESS_NOTE, "warning",
+                        "the tree %s is being removed; its unsaved edits are kept in %s",
+                        path_name(tree), strings_join(arena, saved, " and "));
     return true;
 }
 
 bool kept_tree_remove(const char *tree, const struct progress *progress, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    struct tree_record record;
-    if (tree_record_read(arena, tree, &record) && !save_edits(&record, progress, error))
-        return error_set(
-            error, error->kind,
-            "cannot save the edits in %s: %s; remove that folder to go on without them", tree,
-            error->text);
     // The record goes first, so that a half-removed tree is never opened.
-    return tree_remove(gc_record_of_tree(arena, tree), error) && tree_remove(tree, error);
+    return kept_tree_save_edits(tree, progress, error) &&
+           tree_remove(gc_record_of_tree(arena, tree), error) && tree_remove(tree, error);
 }
 
 // Takes the tree's lock, unless a shell or another run has it.

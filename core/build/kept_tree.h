@@ -13,8 +13,10 @@ const char *kept_tree_path(struct arena *arena, const struct plan *plan, const s
 // tree's lock. Returns where the tree is now.
 const char *kept_tree_keep(struct arena *arena, const struct plan *plan,
                            const struct tree_record *record);
-// Removes a tree and its record. Unsaved edits are first written to a patch among the package's
-// logs. The caller holds the tree's lock.
+// Keeps the unsaved edits of a tree that is about to be removed, among the package's logs: as a
+// patch, and as copies of the files that the patch leaves out.
+bool kept_tree_save_edits(const char *tree, const struct progress *progress, struct error *error);
+// Saves a tree's edits, and removes the tree and its record. The caller holds the tree's lock.
 bool kept_tree_remove(const char *tree, const struct progress *progress, struct error *error);
 // The same for a tree whose lock the caller lacks. A tree that is in use stays.
 void kept_tree_remove_if_free(const struct plan *plan, const char *tree,

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-// A copy of the build with a log of its own, so that the real build's log is left alone.
+// A copy of the build that leaves the real build's log and its ccache alone.
 static struct build trial_build(const struct open_tree *tree)
 {
     struct arena *arena = tree->context.arena;
@@ -21,6 +21,9 @@ static struct build trial_build(const struct open_tree *tree)
     int start = (int)(strlen(trial.log) - strlen("01234567.log"));
     const char *hash = hash_text(arena, tree->record.tree);
     trial.log = text_format(arena, "%.*s%.8s.log", start, trial.log, hash);
+    UNSHARE(arena, trial.environment);
+    if (tree->plan->ccache)
+        PUSH(arena, trial.environment, "CCACHE_READONLY=1");
     return trial;
 }
 

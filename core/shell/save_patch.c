@@ -3,6 +3,7 @@
 #include "build/build_tree.h"
 #include "build/compile.h"
 #include "build/edit_choice.h"
+#include "build/kept_tree.h"
 #include "shell/patch_word.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -202,8 +203,12 @@ static bool replace_patch(struct saving *saving, const char *path, struct saved_
     }
     saved->path = path;
     saved->backup = text_format(arena, "%s.orig", path);
-    return file_write(saved->backup, old, error) && tree_remove(record->folder, error) &&
-           tree_remove(record->tree, error);
+    if (!file_write(saved->backup, old, error))
+        return false;
+    if (saving->choice.doubtful.count &&
+        !kept_tree_save_edits(record->tree, saving->tree->context.progress, error))
+        return false;
+    return tree_remove(record->folder, error) && tree_remove(record->tree, error);
 }
 
 // A patch that only has the hunks which applied would lose the others in silence.

@@ -141,6 +141,8 @@ static bool move_items_aside(struct arena *arena, const char *home, item_list it
             gc->in_use += item->bytes;
             continue;
         }
+        if (item->record && !gc->dry_run && !gc->before_tree_removal(item->path, gc->context))
+            continue;
         const char *path =
             gc->dry_run || item->leftover ? item->path : store_move_aside(arena, item->path, error);
         if (!path)

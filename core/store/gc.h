@@ -9,6 +9,9 @@ struct gc_run {
     bool downloads;   // remove downloads too, which a host with no network cannot fetch again
     strings locked;   // the digests of the downloads that stay even so
     bool dry_run;
+    // Called before a build tree is removed. The tree stays if this returns false.
+    bool (*before_tree_removal)(const char *tree, void *context);
+    void *context;
 
     // Set by store_gc.
     strings removed;               // paths relative to the home

@@ -1,6 +1,8 @@
 """The tree that a failure keeps: the command that opens it, --retry, and how long it stays."""
 import os
+import shutil
 import time
+import unittest
 from pathlib import Path
 
 from building import INSTALL, built
@@ -149,6 +151,18 @@ class Retry(KeptTreeCase):
                                                           if path.parent.name == ".locks"])
         self.assertHas(self.publish(code=1).err, "'oops' undeclared")
 
+    @unittest.skipUnless(shutil.which("ccache"), "ccache is not installed")
+    def test_it_adds_nothing_to_ccache(self):
+        def results():
+            return sorted(self.home.glob("ccache/*/files/?/?/*[MR]"))
+
+        self.app()
+        self.fail_once("build", "app", "--ccache")
+        before = results()
+        self.assertTrue(before)
+        self.pasted("--retry -- " + MEND)
+        self.assertEqual(results(), before)
+
     def test_after_an_audit_it_compiles_the_edit_and_audits_again(self):
         self.app("int two = 3;\n", 'smoke_test "app"')
         self.fail_once()
@@ -209,6 +223,29 @@ class Lifetime(KeptTreeCase):
         patch, = self.home.glob("logs/app/unsaved-*.patch")
         self.assertHas(result.err, patch)
         self.assertHas(patch.read_text(), "-int two = oops;\n+int two = 0;\n")
+
+    def test_gc_keeps_unsaved_edits_and_copies_what_no_patch_would_hold(self):
+        self.app()
+        self.fail_once()
+        self.in_tree(MEND + "; mkdir new; echo mine >new/three.c; echo '#define MADE 2' >made.h; make one.o -B")
+        self.hpcbuild("gc", "--max-size", "0", "--dry-run")
+        self.assertEqual(list(self.home.glob("logs/app/unsaved-*")), [])
+        result = self.hpcbuild("gc", "--max-size", "0")
+        self.assertEqual(self.trees(), [])
+        copies, patch = sorted(self.home.glob("logs/app/unsaved-*"), key=lambda path: path.suffix)
+        self.assertHas(result.err, copies, patch)
+        self.assertHas(patch.read_text(), "+int two = 0;")
+        self.assertEqual(sorted(path.name for path in copies.iterdir()), ["compiled", "made.h", "new"])
+        self.assertEqual((copies / "new/three.c").read_text(), "mine\n")
+
+    def test_gc_leaves_a_tree_whose_edits_it_cannot_save(self):
+        self.app()
+        self.fail_once()
+        self.in_tree(MEND)
+        shutil.rmtree(str(self.home / "logs/app"))
+        (self.home / "logs/app").touch()
+        self.assertHas(self.hpcbuild("gc", "--max-size", "0").err, "cannot save the edits")
+        self.assertEqual(len(self.trees()), 2, "a tree and its record")
 
     def test_any_build_removes_old_trees_that_no_shell_has_open(self):
         self.app()

@@ -124,3 +124,11 @@ class FailedPatch(SavingCase):
         self.assertEqual((self.project / "recipes/stale.patch.orig").read_text(), stale)
         self.assertEqual(self.in_tree("cat one.c"), "int one = 3;\n")
         self.build_from_empty_store()
+
+    def test_edits_that_the_mended_patch_leaves_out_are_kept(self):
+        self.app(words='patch "stale.patch"')
+        self.write("recipes/stale.patch", BREAK)
+        self.fail_once()
+        self.in_tree(MEND + "; echo '/* mine */' >>one.c")
+        self.save("stale.patch", "--file two.c")
+        self.assertHas(next(self.home.glob("logs/app/unsaved-*.patch")).read_text(), "+/* mine */")

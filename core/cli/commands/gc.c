@@ -1,4 +1,5 @@
 #include "store/gc.h"
+#include "build/kept_tree.h"
 #include "cli/command.h"
 #include "lock/known_locks.h"
 #include "store/store.h"
@@ -26,10 +27,22 @@ static void report(struct invocation *call, const struct gc_run *gc)
                (double)gc->in_use / 0x1p20);
 }
 
+static bool save_edits(const char *tree, void *progress)
+{
+    AUTO_ERROR struct error error = {0};
+    if (kept_tree_save_edits(tree, progress, &error))
+        return true;
+    progress_report(progress, PROGRESS_NOTE, "warning", "%s", error.text);
+    return false;
+}
+
 static bool run(struct invocation *call, struct error *error)
 {
     const struct options *options = &call->options;
-    struct gc_run gc = {.downloads = options->downloads, .dry_run = options->dry_run};
+    struct gc_run gc = {.downloads = options->downloads,
+                        .dry_run = options->dry_run,
+                        .before_tree_removal = save_edits,
+                        .context = &call->progress};
     if (options->words.count)
         return error_set(error, ERROR_INPUT, "gc takes no names; see `hpcbuild gc --help`");
     if (!options_read_age(call->arena, options->older_than, &gc.max_age, error) ||
