@@ -1,5 +1,6 @@
 // The host itself: its distribution, its packages, its disks, and whether a sandbox starts.
 #include "doctor/checks.h"
+#include "fetch/source.h"
 #include "plan/needs.h"
 #include "sandbox/namespaces.h"
 #include "util/file.h"
@@ -191,26 +192,39 @@ void check_host(struct doctor *doctor)
                        build_host->isolated ? "sandbox" : "no isolation");
 }
 
+// Names a source of the node that is a git commit, for a message. NULL if there is none.
+static const char *source_from_git(struct arena *arena, const struct node *node)
+{
+    const struct release *release = node->external ? NULL : node->release;
+    if (!release)
+        return NULL;
+    if (release->sources.count && release->sources.items[0].kind == SOURCE_GIT)
+        return "the source";
+    second_source_list seconds = second_sources_of(arena, node);
+    FOR_EACH (second, seconds)
+        if ((*second)->source.kind == SOURCE_GIT)
+            return text_format(arena, "the source \"%s\"", (*second)->name);
+    return NULL;
+}
+
 void check_git(struct doctor *doctor)
 {
     const struct build_host *build_host = doctor->build_host;
     strings git = {0};
     PUSH(doctor->arena, git, "git");
     FOR_EACH (node, build_host->nodes) {
-        const struct release *release = (*node)->external ? NULL : (*node)->release;
-        if (!release || !release->sources.count || release->sources.items[0].kind != SOURCE_GIT ||
-            process_find(doctor->arena, "git"))
+        const char *source = source_from_git(doctor->arena, *node);
+        if (!source || process_find(doctor->arena, "git"))
             continue;
         doctor_add_problem(
-            doctor,
-            (struct doctor_problem){
-                .kind = "packages",
-                .subject = "host",
-                .text = text_format(doctor->arena,
-                                    "git is not in PATH, and the source of %s is a git commit",
-                                    (*node)->id),
-                .fix = system_install_command(doctor->arena, build_host->host, git),
-            });
+            doctor, (struct doctor_problem){
+                        .kind = "packages",
+                        .subject = "host",
+                        .text = text_format(doctor->arena,
+                                            "git is not in PATH, and %s of %s is a git commit",
+                                            source, (*node)->id),
+                        .fix = system_install_command(doctor->arena, build_host->host, git),
+                    });
     }
 }
 

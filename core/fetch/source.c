@@ -73,3 +73,19 @@ const char *source_left_out_text(struct arena *arena, const struct chosen_source
                        chosen->path, strings_join(arena, shown, ", "),
                        all.count > shown.count ? ", ..." : "");
 }
+
+second_source_list second_sources_of(struct arena *arena, const struct node *node)
+{
+    second_source_list list = {0};
+    FOR_EACH (second, node->recipe->second_sources) {
+        if (!node_matches(node, &second->when))
+            continue;
+        size_t at = 0;
+        while (at < list.count && !text_equal(list.items[at]->name, second->name))
+            at++;
+        if (at == list.count)
+            PUSH(arena, list, second);
+        list.items[at] = second;
+    }
+    return list;
+}

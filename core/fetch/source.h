@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fetch/fetcher.h"
+#include "model/graph.h"
 #include "model/source.h"
 
 // The commit or the first checksum. NULL for a path that gives no checksum.
@@ -18,13 +19,18 @@ bool source_hash_in_place(const struct fetcher *fetcher, const struct source *so
 // get because git ignores them. "" if there are none.
 const char *source_left_out_text(struct arena *arena, const struct chosen_source *chosen);
 
+typedef VECTOR(const struct second_source *) second_source_list;
+
+// The recipe's `source`s that apply to the node. The last declaration of a name counts.
+second_source_list second_sources_of(struct arena *arena, const struct node *node);
+
 // The rest is in unpack.c.
 // Reads an archive that was fetched, and fails if its bytes have changed since.
 bool source_check(const struct chosen_source *chosen, struct error *error);
 // Makes the new `folder` hold the source, checked against its digest. A single top folder is
 // stripped and `inside` is applied. Nothing lands outside `folder`. `prepare` is a build step.
 bool source_unpack(const struct chosen_source *chosen, const char *folder, struct error *error);
-// Puts each of the source's `seconds` in the new `folder`, under its name. A build step moves them
-// on.
+// Puts each of the source's `seconds` in the new `folder`, under its name. A build step then
+// copies them into the source.
 bool source_unpack_seconds(const struct chosen_source *chosen, const char *folder,
                            struct error *error);

@@ -220,22 +220,6 @@ struct chosen_source source_foresee(const struct fetcher *fetcher, const struct 
     return chosen;
 }
 
-second_source_list second_sources_of(struct arena *arena, const struct node *node)
-{
-    second_source_list list = {0};
-    FOR_EACH (second, node->recipe->second_sources) {
-        if (!node_matches(node, &second->when))
-            continue;
-        size_t at = 0;
-        while (at < list.count && !text_equal(list.items[at]->name, second->name))
-            at++;
-        if (at == list.count)
-            PUSH(arena, list, second);
-        list.items[at] = second;
-    }
-    return list;
-}
-
 bool second_source_fetch(struct fetcher *fetcher, const struct node *node,
                          const struct second_source *second, const char *locked,
                          struct chosen_source *chosen, struct error *error)

@@ -14,10 +14,6 @@ bool source_fetch(struct fetcher *fetcher, const struct node *node, const char *
 struct chosen_source source_foresee(const struct fetcher *fetcher, const struct release *release,
                                     const char *locked);
 
-typedef VECTOR(const struct second_source *) second_source_list;
-
-// The recipe's `source`s that apply to the node. The last declaration of a name counts.
-second_source_list second_sources_of(struct arena *arena, const struct node *node);
 // These two do for a `source` what the two above do for a release.
 bool second_source_fetch(struct fetcher *fetcher, const struct node *node,
                          const struct second_source *second, const char *locked,

@@ -194,6 +194,24 @@ static bool has_no_private_files(struct arena *arena, const struct folder_files 
                      has_more ? " and more" : "");
 }
 
+static bool is_private(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !(status.st_mode & (S_IRGRP | S_IROTH));
+}
+
+// The same holds for a `source` that is one plain file, unless its recipe is just as private.
+static bool is_no_private_file(const struct second_source *second, struct error *error)
+{
+    const char *path = second->source.location;
+    return !second->is_copied || second->source.kind != SOURCE_PATH || !is_private(path) ||
+           is_private(second->origin.file) ||
+           error_set(error, ERROR_FAILED,
+                     "the source RPM would publish %s, which only its owner may read; keep a "
+                     "secret out of the recipe, or allow it with chmod go+r",
+                     path);
+}
+
 // Copies an archive to `path`, or unpacks a folder or commit there.
 static bool gather_source(struct arena *arena, const struct chosen_source *chosen, const char *path,
                           struct error *error)
@@ -226,7 +244,8 @@ static bool gather_build(struct arena *arena, const struct source_package *sourc
     FOR_EACH (chosen, build->source.seconds) {
         const char *script = text_format(arena, "%s/unpack-%s.sh", folder, chosen->second->name);
         const char *path = path_join(arena, folder, second_name(arena, build, chosen));
-        if (!file_write_scratch(script, unpack_script(arena, chosen), error) ||
+        if (!is_no_private_file(chosen->second, error) ||
+            !file_write_scratch(script, unpack_script(arena, chosen), error) ||
             !gather_source(arena, chosen, path, error))
             return false;
     }

@@ -525,6 +525,12 @@ class DebianSources(FetchCase):
         self.sources(url_source(self.url, self.sum),
                      'apt = "%s", suite = "stable", sha256 = "%s"' % (name, digest))
 
+    def test_a_second_source_may_come_from_apt(self):
+        self.package("top", words='source "app" { apt = "app", suite = "stable", sha256 = "%s" }' % self.repacked_sum,
+                     script='[ -n "$(ls app)" ]; install -D README "$DESTDIR$PREFIX/README"')
+        self.hpcbuild("build", "top")
+        self.assertIn(self.repacked_sum, self.downloaded())
+
     def test_the_orig_tarball_is_taken_by_an_ordinary_user(self):
         self.from_apt("app", self.repacked_sum)
         program, options = HPCBUILD, {}

@@ -323,6 +323,9 @@ class Sources(BuildCase):
                     % (self.project, "a" * 40, build_function(INSTALL)))
         self.assertHas(self.hpcbuild("doctor", "app", env={"PATH": folder}, code=1),
                        "the source of app is a git commit", "install git")
+        self.package("app", words='source "plugin" { git = "%s", commit = "%s" }' % (self.project, "a" * 40))
+        self.assertHas(self.hpcbuild("doctor", "app", env={"PATH": folder}, code=1),
+                       'the source "plugin" of app is a git commit')
 
     def test_doctor_offline_names_each_source_that_is_not_here(self):
         server = self.serve()

@@ -1,6 +1,7 @@
 """A recipe's `source`: through fetch, the lock, a mirror, the keys, the source RPM and the SBOM."""
 import json
 import shutil
+import unittest
 
 from building import BuildCase, built
 from support import sha256
@@ -55,3 +56,22 @@ class SecondSources(BuildCase):
         self.assertHas(self.hpcbuild("fetch", "--variant", "site", code=1), 'cannot fetch the source "plugin" of app')
         result = self.build("--variant", "site", "--offline", "--mirror", mirror)
         self.assertHas(self.read(result, "app", "all"), "plugin\n")
+
+    def test_a_private_file_is_not_published_in_the_source_rpm(self):
+        (self.project / "recipes/app.lua").chmod(0o644)
+        (self.project / "recipes/files/app.conf").chmod(0o600)
+        self.assertHas(self.publish(code=1), "files/app.conf, which only its owner may read")
+        (self.project / "recipes/app.lua").chmod(0o600)  # as under a strict umask
+        self.assertEqual(built(self.publish()), [])
+
+    @unittest.skipUnless(shutil.which("git"), "making a repository needs git")
+    def test_a_git_commit_is_in_the_build_and_the_source_rpm(self):
+        git = ["git", "-C", "extra", "-c", "user.name=A", "-c", "user.email=a@example.org"]
+        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add notes"]):
+            self.command(*git, *words)
+        commit = self.command(*git, "rev-parse", "HEAD").out.strip()
+        self.write("extra/notes", "not committed\n")
+        self.edit("recipes/app.lua", 'path = "../extra"',
+                  'git = "file://%s/extra", commit = "%s"' % (self.project, commit))
+        self.assertEqual(self.read(self.publish(), "app", "all"), "plugin\nfile\nfolder\n")
+        self.assertIn("3-extra.tar", self.node.query(next(self.repository.glob("source/app-site-*.rpm")), "-l"))
