@@ -84,8 +84,11 @@ const char *placeholders_expand_for(struct arena *arena, const struct node *node
         const char *end =
             *at == '{' && (at == text || at[-1] != '$') ? strpbrk(at + 1, "{}") : NULL;
         strings parts = {0};
-        if (end && *end == '}')
-            parts = text_split(arena, text_slice(arena, at + 1, (size_t)(end - at - 1)), ".");
+        const char *inner =
+            end && *end == '}' ? text_slice(arena, at + 1, (size_t)(end - at - 1)) : NULL;
+        // {1..3} is the shell's own.
+        if (inner && !strstr(inner, ".."))
+            parts = text_split(arena, inner, ".");
         const char *value;
         if (parts.count == 1 && text_equal(parts.items[0], "prefix")) {
             value = node->layout.prefix;

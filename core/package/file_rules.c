@@ -24,8 +24,17 @@ static bool covers_any(const struct file_rule *rule, file_list files)
     return false;
 }
 
-// A relative etc/ or var/ is the node's own if the prefix is /usr, or if the build used the node's
-// and not the prefix's.
+static bool has_file_below(const struct package *package, const char *folder)
+{
+    FOR_EACH (file, package->files)
+        if (path_below((*file)->path, folder))
+            return true;
+    return false;
+}
+
+// Where a file goes that the build did not install. "etc/x" means /etc/x if the package has no etc
+// in its prefix, and either has something else in /etc or has the prefix /usr. The same holds for
+// var and run.
 static const char *absolute_path(const struct package *package, const char *path)
 {
     struct arena *arena = package->arena;
@@ -36,7 +45,7 @@ static const char *absolute_path(const struct package *package, const char *path
     const char *outside = path_join(arena, "/", top);
     if (path_is_in_system_place(outside) &&
         !map_get(&package->files_by_path, path_join(arena, rules->layout.prefix, top)) &&
-        (rules->layout.implicit || map_get(&package->files_by_path, outside)))
+        (rules->layout.implicit || has_file_below(package, outside)))
         return path_join(arena, "/", path);
     const char *real_top = text_equal(top, "lib") ? rules->libdir : top;
     return text_format(arena, "%s/%s%s", rules->layout.prefix, real_top, path + strlen(top));
@@ -83,7 +92,7 @@ static bool add_missing(struct package *package, const struct file_rule *rule, s
 static void make_ghost(struct package_file *file)
 {
     // Removal deletes a ghost unless it is configuration, which a log or a PID file is not.
-    if (!(file->flags & FILE_GHOST) && file->recipe_path && !path_below(file->recipe_path, "etc"))
+    if (file->content == CONTENT_BUILT && !path_below(file->recipe_path, "etc"))
         file->flags &= ~(unsigned)FILE_CONFIG;
     file->flags |= FILE_GHOST;
     file->privileged_mode = NULL;
@@ -126,9 +135,45 @@ static bool apply_to_file(struct package *package, const struct file_rule *rule,
     }
     if (rule->ghost)
         make_ghost(file);
-    if (rule->config && file->type != FILE_FOLDER)
-        set_config(file, rule->config);
     return true;
+}
+
+static bool apply_rule(struct package *package, const struct file_rule *rule, struct error *error)
+{
+    bool covers_omitted = covers_any(rule, package->omitted);
+    if (!covers_omitted && !covers_any(rule, package->files))
+        return refuse_unmatched(package, rule, error);
+    if (rule->omit && !covers_omitted)
+        return origin_error(error, rule->origin,
+                            "omit leaves out only what the build installed, and %s comes from "
+                            "another word, such as config_file or expose; remove that word",
+                            rule->pattern);
+    FOR_EACH (file, package->files)
+        if (covers(rule, *file) && !apply_to_file(package, rule, *file, error))
+            return false;
+    return true;
+}
+
+// This comes after all other fields, so that a later `ghost` cannot undo a rule's `config`.
+static void apply_config(struct package *package, const struct file_rule *rule)
+{
+    FOR_EACH (file, package->files)
+        if (rule->config && (*file)->type != FILE_FOLDER && covers(rule, *file))
+            set_config(*file, rule->config);
+}
+
+// If `file` makes the original of a `config_file` private, the copy must not show its text to all.
+static void keep_copy_private(const struct package *package, struct package_file *copy)
+{
+    if (copy->content != CONTENT_COPY || !(copy->flags & FILE_CONFIG) || copy->declared)
+        return;
+    const struct package_file *original = map_get(&package->files_by_path, copy->source);
+    if (!original || !original->declared || (original->mode & S_IROTH))
+        return;
+    copy->mode = original->mode & 0660;
+    copy->owner = original->owner;
+    copy->group = original->group;
+    copy->declared = true;
 }
 
 static bool check_hard_link(const struct package *package, const struct package_file *file,
@@ -165,16 +210,16 @@ bool file_rules_apply(struct package *package, struct error *error)
         if ((rule->ghost || rule->folder) && !covers_any(rule, package->files) &&
             !covers_any(rule, package->omitted) && !add_missing(package, rule, error))
             return false;
-    FOR_EACH (rule, package->source->rules.file_rules) {
-        if (!covers_any(rule, package->omitted) && !covers_any(rule, package->files))
-            return refuse_unmatched(package, rule, error);
-        FOR_EACH (file, package->files)
-            if (covers(rule, *file) && !apply_to_file(package, rule, *file, error))
-                return false;
-    }
-    FOR_EACH (file, package->files)
+    FOR_EACH (rule, package->source->rules.file_rules)
+        if (!apply_rule(package, rule, error))
+            return false;
+    FOR_EACH (rule, package->source->rules.file_rules)
+        apply_config(package, rule);
+    FOR_EACH (file, package->files) {
+        keep_copy_private(package, *file);
         if (!check_file(package, *file, error))
             return false;
+    }
     return true;
 }
 

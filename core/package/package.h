@@ -18,7 +18,7 @@ enum file_type { FILE_REGULAR, FILE_FOLDER, FILE_LINK };
 
 enum file_flag {
     FILE_CONFIG = 1,   // an upgrade keeps the node's edits
-    FILE_GHOST = 2,    // the package owns the name, but never writes or removes the file
+    FILE_GHOST = 2,    // the package owns the name, but never writes the file
     FILE_LICENSE = 4,  // installed even where documentation is not
     FILE_REPLACED = 8, // with FILE_CONFIG: an upgrade sets the node's edits aside as .rpmsave
 };
@@ -77,11 +77,12 @@ struct subpackage {
     bool made;      // it holds more than folders, or is made even if empty
     bool exclusive; // it has system files, so only one variant on a node can install it
     bool noarch;
-    bool has_owners;   // some of its files belong to other users or groups than root
-    bool needs_vendor; // it links to a driver, or requires an external
-    strings linked;    // the RPM names of the packages whose libraries it links to
-    strings units;     // names of systemd units
-    strings accounts;  // lines for sysusers.d
+    bool has_owners;     // some of its files belong to other users or groups than root
+    bool needs_vendor;   // it links to a driver, or requires an external
+    strings linked;      // the RPM names of the packages whose libraries it links to
+    strings before_post; // the required RPMs that must be unpacked before its "post" runs
+    strings units;       // names of systemd units
+    strings accounts;    // lines for sysusers.d
     VECTOR(const struct system_file *) folders; // that it creates on a node
 };
 

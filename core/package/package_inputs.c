@@ -4,8 +4,9 @@
 #include "util/hash.h"
 #include "util/json.h"
 
-// Raise it when the same inputs come to give other RPMs.
-enum { PACKAGING_RULES = 7 };
+// Raise this number when the same inputs come to give other RPMs, even for a few packages only. A
+// key is made before the build, so it cannot depend on which files a package has.
+enum { PACKAGING_RULES = 8 };
 
 // A field that is not used stays out of the JSON, so that a new field changes no older key.
 static void set_if_true(json_t *object, const char *key, bool value)

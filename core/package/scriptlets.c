@@ -166,21 +166,28 @@ static void create_folders_of_ghosts(struct buffer *lua, const struct package *p
         buffer_add(lua, "posix.mkdir(%s)\n", lua_quoted_text(lua->arena, *folder));
 }
 
-// A daemon may be started before the next boot.
-static void apply_tmpfiles(struct buffer *lua, const struct subpackage *subpackage)
+// A daemon may be started before the next boot. The target of a link may be in an RPM that is
+// installed later, so a link waits for the end of the transaction.
+static void apply_tmpfiles(struct arena *arena, struct subpackage *subpackage)
 {
-    FOR_EACH (file, subpackage->files)
-        if (path_matches("/usr/lib/tmpfiles.d/*.conf", (*file)->path) &&
-            text_is_word((*file)->path, "/._+-"))
-            buffer_add(lua, "%srun('systemd-tmpfiles', '--create %s')\n", run_function,
-                       (*file)->path);
+    FOR_EACH (file, subpackage->files) {
+        const char *path = (*file)->path;
+        if (!path_matches("/usr/lib/tmpfiles.d/*.conf", path) || !text_is_word(path, "/._+-"))
+            continue;
+        const char *lua =
+            text_format(arena, "%srun('systemd-tmpfiles', '--create %s')\n", run_function, path);
+        add_lua(arena, subpackage, (*file)->type == FILE_LINK ? AFTER_TRANSACTION : AFTER_INSTALL,
+                lua);
+    }
 }
 
 // Shell text that creates a user or group, unless the node has it. A container may lack systemd.
 static const char *owner_command(struct arena *arena, const struct file_owner *owner)
 {
     const char *name = owner->name;
-    const char *add_group = text_format(arena, "/usr/sbin/groupadd -rf %s", name);
+    // The group takes the user's number if that is free, as it does under systemd-sysusers.
+    const char *gid = owner->uid ? text_format(arena, " -g %d", owner->uid) : "";
+    const char *add_group = text_format(arena, "/usr/sbin/groupadd -rf%s %s", gid, name);
     const char *line = text_format(arena, "g %s -", name), *fallback = add_group;
     if (owner->is_user) {
         const char *uid = text_format(arena, "%d", owner->uid);
@@ -223,7 +230,30 @@ static enum script_phase phase_of(const struct system_file *scriptlet)
     return phase;
 }
 
-// Several scriptlets of one phase each run in a subshell, so that `exit 0` in one skips no other.
+// Each text runs in a subshell, so that its `exit` skips no other. A failure before an install or a
+// removal stops the rest. Any other failure cannot undo the change, and is reported at the end.
+static const char *joined_scriptlets(struct arena *arena, enum script_phase phase,
+                                     const char *first, const char *second)
+{
+    if (phase == BEFORE_INSTALL || phase == BEFORE_ERASE)
+        return text_format(arena, "(:\n%s\n) || exit\n%s", first, second);
+    return text_format(arena, "(:\n%s\n)\nfirst_status=$?\n(:\n%s\n) && exit $first_status", first,
+                       second);
+}
+
+// A recipe's "post" expects the package's programs, accounts, folders and files in /etc.
+static void order_before_post(struct package *package, struct subpackage *subpackage)
+{
+    const struct subpackage *system = package_find(package, SUFFIX_SYSTEM);
+    strings_add_once(package->arena, &subpackage->before_post, package_main(package)->name);
+    if (!system || system == subpackage)
+        return;
+    // "X if X" always holds. It orders the two RPMs, and a node may still lack the system files.
+    strings_add_once(package->arena, &subpackage->before_post, system->name);
+    package_relate(package, subpackage, REQUIRES,
+                   (struct relation){.name = system->name, .only_with = system->name});
+}
+
 static void add_scriptlet(struct package *package, const struct system_file *scriptlet)
 {
     struct arena *arena = package->arena;
@@ -234,11 +264,13 @@ static void add_scriptlet(struct package *package, const struct system_file *scr
     if (!subpackage)
         return;
     struct script *script = script_of(arena, subpackage, phase_of(scriptlet));
-    script->shell =
-        script->shell ? text_format(arena, "(\n%s\n) || exit\n%s", script->shell, scriptlet->script)
-                      : scriptlet->script;
+    script->shell = script->shell
+                        ? joined_scriptlets(arena, script->phase, script->shell, scriptlet->script)
+                        : scriptlet->script;
     package_relate(package, subpackage, REQUIRES,
                    (struct relation){.name = "/bin/sh", .supplier = SUPPLIER_BUILD_ROOT});
+    if (script->phase == AFTER_INSTALL)
+        order_before_post(package, subpackage);
 }
 
 static void add_accounts_and_folders(const struct package *package, struct subpackage *subpackage)
@@ -251,8 +283,8 @@ static void add_accounts_and_folders(const struct package *package, struct subpa
                    accounts_path(arena, subpackage));
     create_folders(&lua, subpackage);
     create_folders_of_ghosts(&lua, package, subpackage);
-    apply_tmpfiles(&lua, subpackage);
     add_lua(arena, subpackage, AFTER_INSTALL, buffer_text(&lua));
+    apply_tmpfiles(arena, subpackage);
 }
 
 static void add_for_each_unit(struct arena *arena, struct subpackage *subpackage,

@@ -87,6 +87,25 @@ static bool is_omitted(const struct package *package, const struct package_file 
     return false;
 }
 
+static bool is_named_by_rule(const struct package *package, const struct package_file *file)
+{
+    FOR_EACH (rule, package->source->rules.file_rules)
+        if (package_file_matches(file, rule->pattern, true))
+            return true;
+    return false;
+}
+
+// `make install` often creates empty folders in /etc and /var in passing. Those alone must not give
+// a package system files, which conflict with other variants and reset the owners on a node.
+static bool has_file_outside(const struct package *package, tree_entries entries)
+{
+    FOR_EACH (entry, entries)
+        if (!S_ISDIR(entry->status.st_mode) &&
+            is_outside(package, path_join(package->arena, "/", entry->path)))
+            return true;
+    return false;
+}
+
 // Outside its prefix, a package owns a folder that has its name, that is private, or that would be
 // lost because it is empty. The recipe's `folder` says that the node's own folder is to be kept.
 static bool owns_outside(const struct package *package, const struct package_file *folder)
@@ -120,7 +139,7 @@ static mode_t shipped_mode(const struct tree_entry *entry, const char *private_m
 }
 
 static void add_entry(struct package *package, const char *top, const struct tree_entry *entry,
-                      const json_t *record)
+                      const json_t *record, bool may_own_outside)
 {
     struct arena *arena = package->arena;
     const char *path = path_join(arena, "/", entry->path);
@@ -152,7 +171,9 @@ static void add_entry(struct package *package, const char *top, const struct tre
         PUSH(arena, package->left_out, path);
         return;
     }
-    file.owned = outside && file.type == FILE_FOLDER && owns_outside(package, &file);
+    if (outside && file.type == FILE_FOLDER &&
+        (may_own_outside || is_named_by_rule(package, &file)))
+        file.owned = owns_outside(package, &file);
     // A daemon changes its files in /var, and an upgrade must not undo that.
     if (file.type != FILE_FOLDER &&
         (path_below(file.recipe_path, "etc") || (outside && path_below(path, "/var"))))
@@ -176,8 +197,9 @@ bool split_files(struct package *package, struct error *error)
     tree_entries entries = {0};
     if (!record || !tree_list(package->arena, top, &entries, error))
         return false;
+    bool may_own_outside = has_file_outside(package, entries);
     FOR_EACH (entry, entries)
-        add_entry(package, top, entry, record);
+        add_entry(package, top, entry, record, may_own_outside);
     return true;
 }
 

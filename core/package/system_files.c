@@ -1,5 +1,6 @@
 #include "package/system_files.h"
 
+#include "model/system_paths.h"
 #include "package/scriptlets.h"
 #include "util/path.h"
 
@@ -190,6 +191,10 @@ static bool add_config(struct package *package, const struct system_file *declar
     if (!file)
         return false;
     file->flags = declared->place ? FILE_CONFIG : FILE_CONFIG | FILE_GHOST;
+    // A `file` word may name /etc/x as etc/x, whether the build or `config_file` put it there.
+    if (path_is_in_system_place(path) && !path_below(path, SYSTEM_PREFIX) && !file->recipe_path)
+        file->recipe_path = path + 1;
+    file->declared = declared->mode != NULL;
     if (declared->mode)
         file->mode = (mode_t)strtoul(declared->mode, NULL, 8);
     return true;

@@ -73,6 +73,15 @@ static void add_relations(struct buffer *spec, const struct subpackage *subpacka
     }
 }
 
+// The main RPM and its subpackages name each other, so rpm installs them in any order. Only
+// Requires(post) decides that order; rpm 4.18 ignores the "post" of OrderWithRequires(post).
+static void add_order_for_post(struct buffer *spec, const struct subpackage *subpackage)
+{
+    FOR_EACH (relation, subpackage->relations[REQUIRES])
+        if (strings_have(subpackage->before_post, relation->name))
+            buffer_add(spec, "Requires(post): %s\n", relation_text(spec->arena, relation));
+}
+
 static void add_subpackage(struct buffer *spec, const struct package *package,
                            const struct subpackage *subpackage, bool compiles)
 {
@@ -91,6 +100,7 @@ static void add_subpackage(struct buffer *spec, const struct package *package,
     if (subpackage->has_owners)
         buffer_add(spec, "OrderWithRequires: systemd shadow-utils\n");
     add_relations(spec, subpackage, compiles);
+    add_order_for_post(spec, subpackage);
     buffer_add(spec, "\n%%description -n %s\n", subpackage->name);
     add_description(spec, description ? description : subpackage->summary);
 }

@@ -4,7 +4,7 @@ import pwd
 import shutil
 import unittest
 
-from building import BuildCase, built
+from building import INSTALL, BuildCase, built
 
 PREFIX = "/opt/hpcbuild/site/app"
 DAEMON = """
@@ -105,6 +105,81 @@ class FileWords(BuildCase):
     def test_a_package_may_hold_only_configuration(self):
         self.package("app", words='smoke_test "true"', script='install -D README "$DESTDIR/etc/app.conf"\n')
         self.assertEqual(self.listing(self.publish())["/etc/app.conf"], "app-site-system -rwxr-xr-x root:root cn")
+
+    def test_empty_folders_alone_give_no_system_files(self):
+        self.package("app", script=INSTALL + 'mkdir -p "$DESTDIR/var/lib/app" "$DESTDIR/etc/app"')
+        self.assertLacks(" ".join(self.listing(self.publish())), "/var", "/etc")
+        self.edit("recipes/app.lua", "license", 'file "var/lib/app" { config = false }\nlicense')
+        self.assertEqual([path for path in self.listing(self.publish()) if path.startswith(("/var", "/etc"))],
+                         ["/var/lib/app"])
+
+    def test_file_reaches_what_config_file_puts_in_etc(self):
+        self.package("app", words="""
+            config_file "/etc/app/app.conf" { from = "etc/app/app.conf" }
+            config_file "/etc/app/db.conf" { from = "share/db.example" }
+            config_file "/etc/app/site.conf"
+            file { "etc/app/app.conf", "etc/app/site.conf", "share/db.example" } { group = "app", mode = "0640" }
+        """, script="""
+            install -D -m 644 README "$DESTDIR$PREFIX/etc/app/app.conf"
+            install -D -m 644 README "$DESTDIR$PREFIX/share/db.example"
+        """)
+        files = self.listing(self.publish())
+        self.assertEqual([files["/etc/app/%s.conf" % name] for name in ("app", "db", "site")],
+                         ["app-site-system -rw-r----- root:app " + flags for flags in ("cn", "cn", "cng")])
+        self.edit("recipes/app.lua", "license", 'file "/etc/app/db.conf" { omit = true }\nlicense')
+        self.assertHas(self.publish(code=2), "app.lua:2", "comes from another word")
+
+    def test_a_ghost_that_is_configuration_outlives_upgrades_and_removal(self):
+        self.package("app", words="""
+            config_file "/etc/app/app.conf"
+            file "etc/app/app.key" { mode = "0600", config = true, ghost = true }
+            file "/var/lib/app/seed" { config = true }
+            file "/var/lib/app/*" { ghost = true }
+        """, script=INSTALL + """
+            install -D README "$DESTDIR/var/lib/app/seed"; install README "$DESTDIR/var/lib/app/pid"
+        """)
+        self.publish()
+        self.dnf("install", "app-site")
+        paths = [self.node.root / path for path in ("etc/app/app.key", "var/lib/app/seed", "var/lib/app/pid")]
+        for path in paths:
+            path.write_text("the node's own")
+        self.site("app", words='vendor "Example"')
+        self.publish()
+        self.dnf("upgrade")
+        self.assertEqual([path.read_text() for path in paths], ["the node's own"] * 3)
+        self.dnf("remove", "app-site")
+        self.assertEqual([path.exists() for path in paths], [True, True, False])
+
+    def test_a_library_that_is_needed_cannot_be_omitted(self):
+        self.package("app", words='file "lib" { omit = true }', files={"a.c": "int main(void) {}"}, script="""
+            mkdir -p "$DESTDIR$PREFIX/lib" "$DESTDIR$PREFIX/bin"
+            $CC $CFLAGS $LDFLAGS -shared -Wl,-soname,libown.so.1 a.c -o "$DESTDIR$PREFIX/lib/libown.so.1"
+            $CC $CFLAGS $LDFLAGS a.c -Wl,--no-as-needed "$DESTDIR$PREFIX/lib/libown.so.1" -o "$DESTDIR$PREFIX/bin/app"
+        """)
+        self.assertHas(self.publish(code=1), "app-site(libown.so.1)")
+
+    @unittest.skipUnless(os.geteuid() == 0 and shutil.which("useradd"), "only root can give files away")
+    def test_without_systemd_useradd_creates_the_owners(self):
+        self.package("app", words=WORDS, script=DAEMON)
+        self.site("app", words='package "app" { uid = 412 }')
+        self.publish()
+        self.node.add_programs("sh", "id", "useradd", "groupadd")
+        shutil.copytree(str(self.node.root / "usr/bin"), str(self.node.root / "usr/sbin"))
+        (self.node.root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\n")
+        (self.node.root / "etc/group").write_text("root:x:0:\n")
+        self.node.dnf_with_proc(self.repository, "install", "app-site")
+        folder = (self.node.root / "etc/app").stat()
+        self.assertEqual((folder.st_uid, folder.st_gid), (412, 412))
+        self.assertHas((self.node.root / "etc/passwd").read_text(), ":/var/lib/appd:/sbin/nologin")
+
+    @unittest.skipUnless(os.geteuid() == 0 and shutil.which("systemd-tmpfiles"), "systemd, as root, reads the file")
+    def test_a_file_in_tmpfiles_d_is_applied_on_install(self):
+        self.package("app", words='expose "lib/tmpfiles.d/*"', files={"conf": "d /var/cache/app 0750 - - -\n"},
+                     script='install -D -m 644 conf "$DESTDIR$PREFIX/lib/tmpfiles.d/app.conf"')
+        self.publish()
+        self.node.add_programs("sh", "systemd-tmpfiles")
+        self.node.dnf_with_proc(self.repository, "install", "app-site")
+        self.assertEqual((self.node.root / "var/cache/app").stat().st_mode & 0o777, 0o750)
 
     def test_a_program_outside_the_prefix_is_refused(self):
         self.package("app", script='install -D /bin/true "$DESTDIR/etc/app/helper"\n')

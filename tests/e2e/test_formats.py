@@ -1,6 +1,8 @@
 """The locks, stores and repositories of each format, which later releases must go on reading."""
+import gzip
 import json
 import platform
+import re
 import shutil
 import unittest
 from pathlib import Path
@@ -42,6 +44,17 @@ class Formats(SampleCase):
             self.assertEqual(self.publish().json["publication"], 2)
             self.assertEqual(self.published(), ["note-site-1.0-1", "note-site-1.0-2"])
             self.assertEqual({path: path.read_bytes() for path in old}, old)
+
+    def test_a_package_of_0_2_0_does_not_share_its_key_with_todays(self):
+        """0.2.0 gave a package with Python modules other relations, under the same inputs."""
+        def packaging_rules():
+            texts = [gzip.decompress(path.read_bytes()).decode() for path in self.repository.glob("details/*")]
+            return set(re.findall(r"packaging_rules\W+(\d+)", "".join(texts)))
+
+        self.open_sample(SAMPLES / "2")
+        old = packaging_rules()
+        self.publish()
+        self.assertTrue(old and packaging_rules() - old)
 
     def test_a_newer_format_is_refused(self):
         self.open_sample(SAMPLES / "1")

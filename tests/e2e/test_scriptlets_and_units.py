@@ -36,6 +36,34 @@ class ScriptletsAndUnits(BuildCase):
         self.assertEqual((self.node.root / "said").read_text(), "pre 1 %{name} %(x)\nsecond\npost 1\npostun 0\n")
         self.assertEqual((self.node.root / "awkward").read_text(encoding="utf-8"), AWKWARD + "\n")
 
+    def test_a_post_finds_the_files_of_the_main_and_the_system_rpm(self):
+        for name, place in (("app", ""), ("tool", ', subpackage = "system"')):
+            self.package(name, script=INSTALL + 'install -D README "$DESTDIR/etc/%s.conf"' % name, words="""
+                scriptlet "post" { run = "cat /etc/%s.conf {prefix}/share/README >/said", because = "a test"%s }
+            """ % (name, place))
+        self.site("app", "tool")
+        self.publish()
+        self.node.add_programs("sh", "cat")
+        for name in ("app", "tool"):
+            rpms = sorted(self.repository.glob(name + "-site-*.rpm"))
+            for order in (rpms, rpms[::-1]):
+                self.node.rpm("-i", *order)
+                self.assertEqual((self.node.root / "said").read_text(), "%s 1.0\n" % name * 2)
+                self.node.rpm("-e", name + "-site", name + "-site-system")
+        self.dnf("--setopt=install_weak_deps=False", "install", "app-site")
+        self.assertEqual(list(self.node.installed()), ["app-site"])
+
+    def test_a_failing_post_skips_no_later_post_and_is_reported(self):
+        self.package("app", words="""
+            scriptlet "post" { run = "# counts {1..3} are the shell's", because = "a test" }
+            scriptlet "post" { run = "exit 3", because = "a test" }
+            scriptlet "post" { run = "echo last $1 >/said", because = "a test" }
+        """)
+        self.publish()
+        self.node.add_programs("sh")
+        self.assertHas(self.dnf("install", "app-site", code=None), "exit status 3")
+        self.assertEqual((self.node.root / "said").read_text(), "last 1\n")
+
     def test_a_failing_pre_stops_the_install_also_beside_our_own_steps(self):
         self.package("app", words="""
             file "share" { owner = "nobody" }
