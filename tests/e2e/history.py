@@ -8,11 +8,11 @@ import signal
 from pathlib import Path
 
 from history_nodes import Nodes, Release
-from history_recipes import EDITS, FIRST_SITE, FLAVOURS, rpm_name, write_recipes
+from history_recipes import EDITS, FIRST_SITE, FLAVOURS, listing_earlier, next_minor, rpm_name, write_recipes
 from support import HPCBUILD, sha256
 
 LOCK = "locks/site.lock"
-RULES = ("As asked", "Closed", "Loads", "Moves on", "One name, one thing", "overtaken")
+RULES = ("As asked", "Closed", "Loads", "Moves on", "One name, one thing", "overtaken", "audit")
 
 # One command. It is `matrix run` if it has `cells`, a list of flavours in which "" is the plain stack.
 Run = collections.namedtuple("Run", "checkout site out home previous only flavour cells drop keep")
@@ -77,6 +77,16 @@ class History:
                 self.publish(self.next_run(keep=self.dice.choice([None] * 5 + [1, 2])))
             else:
                 kinds[kind]()
+        self.move_within_range()
+
+    def move_within_range(self):
+        """Whatever came before, app keeps its RPMs when net alone takes its next minor release."""
+        self.log.append("last step: move within range")
+        self.publish(self.next_run())
+        site, files = self.sites[-1], self.current["app-site"].files
+        self.sites.append(listing_earlier(site._replace(net=next_minor(site.net)), site))
+        self.publish(self.next_run())
+        self.case.assertEqual(self.current["app-site"].files, files, "app has not stayed")
 
     def new_folder(self, name):
         self.folders += 1
@@ -97,7 +107,7 @@ class History:
         if kind == "revert":
             self.sites.append(self.dice.choice([self.sites[-2], self.dice.choice(self.sites[:-1])]))
         else:
-            self.sites.append(EDITS[kind](self.sites[-1], self.dice))
+            self.sites.append(listing_earlier(EDITS[kind](self.sites[-1], self.dice), self.sites[-1]))
         self.counts["edit: " + kind] += 1
 
     def revert(self):
@@ -197,7 +207,8 @@ class History:
             self.case.write(run.checkout / "matrix.lua", 'axes { variant = "site", features = { %s } }\n'
                             % ", ".join('"%s"' % (cell and "+" + cell) for cell in run.cells))
         self.log.append("  %s\n    in %s, with %s: hpcbuild %s" % (
-            run.site, run.checkout.name, run.home.name if run.home != self.home else "the usual store",
+            run.site._replace(earlier=[each.net for each in run.site.earlier]), run.checkout.name,
+            run.home.name if run.home != self.home else "the usual store",
             " ".join(arguments_of(run)).replace("%s/" % self.case.top, "")))
         return self.case.start(HPCBUILD, *arguments_of(run), "--json", cwd=run.checkout,
                                env={"HPCBUILD_HOME": run.home})
@@ -228,6 +239,12 @@ class History:
         self.counts["way out: leave out --only"] += 1
         return run._replace(only=None)
 
+    def rebuild_dependents(self, run, _):
+        self.counts["way out: update --rebuild"] += 1
+        self.case.hpcbuild("update", "net", "--rebuild", "--variant", "site", cwd=run.checkout,
+                           env={"HPCBUILD_HOME": run.home})
+        return run
+
     def publish_together_or_drop(self, run, way_out):
         names = re.search(r"--drop (\S+)", way_out).group(1).split(",")
         if self.dice.random() < 0.5:
@@ -255,7 +272,7 @@ class History:
             return True
         refusal = refusal_of(run, result)
         self.log.append("    refused: " + refusal.replace("\n", "\n    "))
-        rules = [rule for rule in RULES if re.search(r"\b%s(:| this one)" % rule, refusal)]
+        rules = [rule for rule in RULES if re.search(r"\b%s(:| this one| of app)" % rule, refusal)]
         self.case.assertTrue(result.code == 1 and rules and "Way out: " in refusal, result)
         self.case.assertEqual(guarded_by(run), before, "a refused run has changed files")
         self.counts["runs: refused"] += 1
@@ -275,6 +292,7 @@ class History:
         self.repository, self.publication = Path(report["repository"]), report["publication"]
         self.log.append("    publication %d; %s" % (self.publication, self.distro_sync or "no distro-sync line"))
         self.old_locks.append((run.checkout / LOCK).read_bytes())
+        self.counts["runs: with a kept release"] += "net@build" in [each["id"] for each in report["packages"]]
         self.counts["runs: exit 0"] += 1
         for file in self.releases():
             checksum = sha256(self.repository / file)
@@ -300,4 +318,5 @@ class History:
 
 # The words by which a way out is known, and the method that follows it.
 WAYS_OUT = [("leave out --only", History.leave_out_only), ("--drop ", History.publish_together_or_drop),
-            ("install it under another name", History.avoid_change_of_type)]
+            ("install it under another name", History.avoid_change_of_type),
+            ("--rebuild", History.rebuild_dependents)]

@@ -1,17 +1,23 @@
 """The tiny site that test_histories.py changes: a library `net`, and a program `app` that calls it."""
 import collections
+import textwrap
 
-from support import build_function
-
-# All that the recipes and the variant say at one time.
-Site = collections.namedtuple("Site", "net net_patch app app_patch soname symbol subpackage prefix data")
+# All that the recipes and the variant say at one time. net's recipe also lists the releases of the `earlier` Sites.
+Site = collections.namedtuple("Site", "net net_patch app app_patch soname symbol subpackage prefix data earlier")
 FIRST_SITE = Site(net=(1, 0), net_patch=0, app=(1, 0), app_patch=0, soname=1, symbol=1,
-                  subpackage="tools", prefix=None, data="share/old")
+                  subpackage="tools", prefix=None, data="share/old", earlier=())
 # The data file is in share/new, and share/old is a link to that folder.
 LINKED = "linked"
 # Each flavour's feature, and the packages that it gives another name.
 FLAVOURS = {"gpu": ["app"], "mt": ["net", "app"]}
 
+RECIPE = """summary "The %s package"
+license "MIT"
+%s%s
+local scripts = {
+%s}
+function build(b) b:sh(scripts[b.version]) end
+"""
 # The sources include no system header, since compiling those would take most of a build's time.
 NET_SOURCE = """
     int open(const char *, int, ...);
@@ -62,19 +68,33 @@ def rpm_name(package, flavour):
     return package + "-site" + ("_" + flavour if package in FLAVOURS.get(flavour, []) else "")
 
 
+def net_script(site):
+    return NET_SCRIPT.format(
+        site=site, text=text_of(site, "net"), data="share/new" if site.data == LINKED else site.data,
+        link='ln -s new "$top/share/old"' if site.data == LINKED else "")
+
+
+def listing_earlier(site, before):
+    """The recipe goes on listing the release that net moves from, so app can stay built against it."""
+    if site.net == before.net:
+        return site
+    return site._replace(earlier=before.earlier + (before._replace(earlier=()),))
+
+
 def write_recipes(case, checkout, site):
-    def recipe(name, source, words, script):
-        release = case.release(name, version_text(getattr(site, name)), {name + ".c": source})
-        case.write(checkout / "recipes" / (name + ".lua"), 'summary "The %s package"\nlicense "MIT"\n%s%s\n%s' % (
-            name, release, "\n".join(words), build_function(script)))
+    def recipe(name, source, words, scripts):
+        """`scripts` maps each version to its build's script."""
+        releases = "".join(case.release(name, version, {name + ".c": source}) for version in scripts)
+        table = "".join('["%s"] = [==[\n%s]==],\n' % (version, textwrap.dedent(script))
+                        for version, script in scripts.items())
+        case.write(checkout / "recipes" / (name + ".lua"), RECIPE % (name, releases, "\n".join(words), table))
 
     net_words = ['feature "mt" {}', 'abi { breaks = "major", grows = "minor" }']
     if site.subpackage:
         net_words.append('subpackage "%s" { files = "bin/net" }' % site.subpackage)
-    recipe("net", NET_SOURCE, net_words, NET_SCRIPT.format(
-        site=site, text=text_of(site, "net"), data="share/new" if site.data == LINKED else site.data,
-        link='ln -s new "$top/share/old"' if site.data == LINKED else ""))
-    recipe("app", APP_SOURCE, ['feature "gpu" {}', 'depends "net"'], APP_SCRIPT.format(text=text_of(site, "app")))
+    recipe("net", NET_SOURCE, net_words, {version_text(each.net): net_script(each) for each in (*site.earlier, site)})
+    recipe("app", APP_SOURCE, ['feature "gpu" {}', 'depends "net"'],
+           {version_text(site.app): APP_SCRIPT.format(text=text_of(site, "app"))})
     case.write(checkout / "recipes/variants/site.lua", 'summary "A site"\nstack "app %s"\nconstrain "net %s"\n%s\n' % (
         version_text(site.app), version_text(site.net),
         'package "net" { prefix = "%s" }' % site.prefix if site.prefix else ""))
