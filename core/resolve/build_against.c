@@ -112,6 +112,18 @@ static struct node *add_build_only(struct arena *arena, const struct node *shipp
     return node;
 }
 
+// Other advisories of the older release do not matter, since nodes do not get that release.
+static bool check_advisories(const struct node *older, struct origin origin, struct error *error)
+{
+    FOR_EACH (found, older->advisories)
+        if (found->advisory->rebuild && found->state == ADVISORY_OPEN)
+            return origin_error(error, origin,
+                                "%s %s has the advisory %s, which reaches what is built against "
+                                "it; build against a later release, or `accept` the advisory",
+                                older->id, older->version, found->advisory->name);
+    return true;
+}
+
 bool build_against_merge(struct arena *arena, struct graph *graph, const struct graph *older,
                          struct error *error)
 {
@@ -126,7 +138,7 @@ bool build_against_merge(struct arena *arena, struct graph *graph, const struct 
                                 node->id);
         if (old && !text_equal(old->version, node->version)) {
             struct node *beside = add_build_only(arena, node, old, requested->origin, error);
-            if (!beside)
+            if (!beside || !check_advisories(old, requested->origin, error))
                 return false;
             beside->index = nodes.count;
             PUSH(arena, nodes, beside);

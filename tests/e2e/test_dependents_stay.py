@@ -238,6 +238,47 @@ class Entries(StayCase):
         self.move()
         self.assertEqual(self.kept(), {})
 
+    def test_the_variants_own_build_against_cannot_name_a_release_whose_fault_spreads(self):
+        self.add_words("net", 'advisory "BAD-1" { when = "1.0", severity = "low", rebuild = true }')
+        words = 'constrain "net 1.2"\nbuild_against "net 1.0"\n'
+        self.site("app", words=words)
+        self.assertHas(self.on_site("resolve", code=2), "site.lua:4", "net 1.0 has the advisory BAD-1")
+        self.site("app", words=words + 'accept "BAD-1" { because = "nothing uses that macro" }')
+        self.assertEqual(self.kept(), {"net": "1.0"})
+
+    def test_diff_tells_whether_dependents_stay(self):
+        self.publish()
+        for version, changed in (("1.2", ["net-site"]), ("2.0", ["app-site", "mid-site", "net-site"])):
+            report = self.on_site("diff", "--pin", "net " + version, "--json").json
+            self.assertEqual(sorted(each["name"] for each in report["packages"]), changed)
+
+    def test_the_earlier_source_survives_gc_and_reaches_a_host_with_no_network(self):
+        self.publish()
+        self.move(net="1.2")
+        self.hpcbuild("gc", "--downloads", "--max-size", "0")
+        remove_tree(self.project / "sources")
+        self.hpcbuild("gather", self.top / "carried")
+        result = self.publish("--locked", "--offline", "--mirror", self.top / "carried",
+                              env={"HPCBUILD_HOME": self.top / "offline"})
+        self.assertEqual(built(result), ["app", "mid", "net", "net@build"])
+
+    def test_the_kept_release_is_explained_and_is_not_published(self):
+        self.move(net="1.2")
+        self.publish()
+        self.assertHas(self.on_site("why", "net"), "built against 1.0")
+        self.assertEqual(self.on_site("export", "spack").out.count("net@"), 1)
+        sbom = next(self.repository.glob("*.cdx.json")).read_text()
+        self.assertHas(sbom, '"net 1.0"')
+        self.assertLacks(sbom, "@build")
+        self.assertEqual([path.name.split(".h")[0] for path in self.repository.glob("source/net-*")],
+                         ["net-site-1.2-1"])
+
+    def test_an_earlier_release_that_does_not_build_names_the_way_out(self):
+        self.edit("recipes/net.lua", "install -D README", 'grep -v "1.0" README\ninstall -D README')
+        self.move()
+        self.move(net="1.2")
+        self.assertHas(self.refused(), "net@build", "hpcbuild update net --rebuild --variant site")
+
     def test_a_lock_without_digests_of_recipes_keeps_the_release_too(self):
         path = self.project / "locks/site.lock"
         lock = json.loads(path.read_text())
