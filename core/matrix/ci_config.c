@@ -1,12 +1,17 @@
 #include "matrix/ci_config.h"
 
 #include "fetch/url.h"
+#include "repository/index.h"
 #include "util/path.h"
 
 #include <ctype.h>
 
 #define SOURCES "sources"
 #define REPORTS_IN_CHECKOUT "dist/matrix"
+#define INDEX_SUMS "signed-indexes.sha256"
+#define SAME_INDEXES_GUARD                                                                         \
+    "%s | cmp -s - " INDEX_SUMS " || { echo 'The signed repositories have changed since this "     \
+    "pipeline signed them. Promote from the newest pipeline.' >&2; exit 1; }"
 #define CACHE_GUARD ": \"${HPCBUILD_CACHE:?set it to a folder or URL that all runners share}\""
 #define KEY_GUARD                                                                                  \
     "if gpg --batch --list-secret-keys -- %s >/dev/null 2>&1; then echo 'This runner has the "     \
@@ -219,49 +224,80 @@ static void add_sources(struct ci_config *config, const struct matrix_report *re
     PUSH(arena, config->jobs, job);
 }
 
-// Adds a job that copies the repositories from one --out folder to the next. `promote` needs no
-// recipes, so nothing from the project runs beside the key.
-static void add_release_job(struct ci_config *config, struct ci_job job, strings arguments)
+// A job that copies the repositories from one --out folder to the next. `promote` needs no recipes,
+// so nothing from the project runs beside the key. Each folder signs its own index, so that it can
+// be pruned or go back apart from the others.
+static struct ci_job release_job(const struct ci_config *config, const char *id, const char *from,
+                                 const char *to)
 {
-    job.title = job.id;
-    job.environment = text_format(config->arena, "hpcbuild-%s", job.id);
-    job.branches = CI_DEFAULT_BRANCH;
-    job.command = command_line(config->arena, "hpcbuild promote", arguments, (strings){0});
-    PUSH(config->arena, job.tags, CI_RELEASE_RUNNER);
-    PUSH(config->arena, config->jobs, job);
+    struct arena *arena = config->arena;
+    strings arguments = {0};
+    STRINGS_ADD(arena, &arguments, from, to);
+    if (config->sign)
+        STRINGS_ADD(arena, &arguments, "--key", config->sign);
+    if (config->passphrase_file)
+        STRINGS_ADD(arena, &arguments, "--passphrase-file", config->passphrase_file);
+    struct ci_job job = {.id = id,
+                         .title = id,
+                         .environment = text_format(arena, "hpcbuild-%s", id),
+                         .branches = CI_DEFAULT_BRANCH,
+                         .command =
+                             command_line(arena, "hpcbuild promote", arguments, (strings){0})};
+    PUSH(arena, job.tags, CI_RELEASE_RUNNER);
+    return job;
+}
+
+// A person may start `promote` days after `sign`. It must then not take a later pipeline's work,
+// which that person has not tried.
+static void tie_promote_to_sign(const struct ci_config *config, struct ci_job *sign,
+                                struct ci_job *promote)
+{
+    struct arena *arena = config->arena;
+    const char *sums = text_format(arena, "sha256sum %s/*/*/" INDEX_PLACE " | LC_ALL=C sort",
+                                   text_shell_word(arena, config->sign_into));
+    sign->command = text_format(arena, "%s && %s >" INDEX_SUMS, sign->command, sums);
+    PUSH(arena, sign->artifacts, INDEX_SUMS);
+    promote->artifacts_from = sign->id;
+    promote->guard = text_format(arena, SAME_INDEXES_GUARD, sums);
 }
 
 static void add_sign_and_promote(struct ci_config *config)
 {
     struct arena *arena = config->arena;
-    strings earlier = {0}, signing = {0}, promoting = {0};
+    strings publishers = {0};
     FOR_EACH (job, config->jobs)
         if (job->branches == CI_DEFAULT_BRANCH)
-            PUSH(arena, earlier, job->id);
-    if (!earlier.count)
+            PUSH(arena, publishers, job->id);
+    if (!publishers.count)
         return;
+    struct ci_job sign = {0}, promote = {0};
     if (config->sign) {
-        STRINGS_ADD(arena, &signing, config->out, config->sign_into, "--key", config->sign);
-        if (config->passphrase_file)
-            STRINGS_ADD(arena, &signing, "--passphrase-file", config->passphrase_file);
-        add_release_job(config, (struct ci_job){.id = "sign", .needs = earlier}, signing);
-        earlier = text_split(arena, "sign", " ");
+        sign = release_job(config, "sign", config->out, config->sign_into);
+        sign.needs = publishers;
     }
     if (config->promote_to) {
-        STRINGS_ADD(arena, &promoting, config->sign ? config->sign_into : config->out,
-                    config->promote_to);
-        add_release_job(config, (struct ci_job){.id = "promote", .needs = earlier, .manual = true},
-                        promoting);
+        const char *from = config->sign ? config->sign_into : config->out;
+        promote = release_job(config, "promote", from, config->promote_to);
+        promote.needs = config->sign ? text_split(arena, sign.id, " ") : publishers;
+        promote.manual = true;
     }
+    if (sign.id && promote.id)
+        tie_promote_to_sign(config, &sign, &promote);
+    if (sign.id)
+        PUSH(arena, config->jobs, sign);
+    if (promote.id)
+        PUSH(arena, config->jobs, promote);
 }
 
 static bool check_release_folders(const struct ci_config *config, struct error *error)
 {
     struct arena *arena = config->arena;
     if (!config->sign != !config->sign_into || (config->passphrase_file && !config->sign))
-        return error_set(error, ERROR_INPUT,
-                         "a pipeline keeps --out unsigned, so that no build runs beside the key, "
-                         "and signs a copy; give both --sign KEY and --sign-into DIR");
+        return error_set(
+            error, ERROR_INPUT,
+            "a pipeline keeps --out unsigned, so that no build runs beside the key, "
+            "and signs a copy; give both --sign KEY and --sign-into DIR. If your --out is signed "
+            "already, give that folder as --sign-into, and a new folder as --out");
     if (!config->sign && !config->promote_to)
         return true;
     const char *folders[] = {config->out ? config->out : "dist", config->sign_into,
@@ -344,6 +380,8 @@ strings ci_job_script(const struct ci_config *config, const struct ci_job *job)
         PUSH(arena, script, text_format(arena, KEY_GUARD, text_shell_word(arena, config->sign)));
     if (!job->needs.count)
         PUSH(arena, script, CACHE_GUARD);
+    if (job->guard)
+        PUSH(arena, script, job->guard);
     PUSH(arena, script, job->command);
     return script;
 }

@@ -13,16 +13,18 @@ enum ci_branches { CI_ALL_BRANCHES, CI_DEFAULT_BRANCH, CI_OTHER_BRANCHES };
 struct ci_job {
     const char *id, *title;
     const char *command;
-    strings needs; // the ids of the jobs that come before it
+    const char *guard; // a shell line that fails if the command must not run; or NULL
+    strings needs;     // the ids of the jobs that come before it
     strings tags;
     const char *arch;
     enum ci_branches branches;
     strings artifacts;   // the folders that the CI server keeps
     const char *reports; // the folder of its junit.xml; NULL unless the job runs `matrix run`
     const char *summary; // a Markdown file that the job writes for the merge request; or NULL
-    // Set for a job on the release runner. Such a job gets no checkout and no artifacts.
+    // Set for a job on the release runner. Such a job gets no checkout.
     const char *environment;
-    bool manual; // a person starts the job
+    const char *artifacts_from; // the only job whose artifacts such a job gets; or NULL
+    bool manual;                // a person starts the job
 };
 
 struct ci_config {

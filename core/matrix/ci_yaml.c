@@ -84,6 +84,9 @@ static void add_github_job(struct buffer *out, const struct ci_config *config,
             out,
             "      - uses: actions/download-artifact@%s\n        with: {name: %s, path: locks}\n",
             artifact_version, config->jobs.items->id);
+    if (job->artifacts_from)
+        buffer_add(out, "      - uses: actions/download-artifact@%s\n        with: {name: %s}\n",
+                   artifact_version, job->artifacts_from);
     strings script = ci_job_script(config, job);
     if (job->summary)
         PUSH(arena, script, text_format(arena, "cat %s >>\"$GITHUB_STEP_SUMMARY\"", job->summary));
@@ -116,7 +119,8 @@ static void add_gitlab_order(struct buffer *out, const struct ci_job *job)
     struct arena *arena = out->arena;
     // A job with no `needs` waits for all the jobs of the earlier stages.
     if (job->environment)
-        buffer_add(out, "  stage: %s\n  dependencies: []\n", job->id);
+        buffer_add(out, "  stage: %s\n  dependencies: [%s]\n", job->id,
+                   job->artifacts_from ? job->artifacts_from : "");
     else if (job->needs.count > GITLAB_MOST_NEEDS)
         buffer_add(out, "  stage: deploy\n");
     else

@@ -104,7 +104,7 @@ class CiFiles(MatrixCase):
         gitlab = self.pipeline("gitlab", *self.release_options())
         github = self.pipeline("github", *self.release_options())["jobs"]
         for jobs in (gitlab, github):
-            for word, names in (("--key", ["sign"]), ("phrase", ["sign"]), ("--sign", []),
+            for word, names in (("--key", ["sign", "promote"]), ("phrase", ["sign", "promote"]), ("--sign", []),
                                 ('"hpcbuild-release"', ["sign", "promote"])):
                 self.assertEqual([name for name in jobs if word in json.dumps(jobs[name])], names)
         for name, test, when in (("publish-1", "==", "always"), ("try-1", "!=", "always"), ("sign", "==", "on_success"),
@@ -112,10 +112,14 @@ class CiFiles(MatrixCase):
             self.assertEqual(gitlab[name]["rules"],
                              [{"if": "$CI_COMMIT_BRANCH %s $CI_DEFAULT_BRANCH" % test, "when": when}])
             self.assertHas(github[name]["if"], "github.ref %s format(" % test, "repository.default_branch")
-        for name in ("sign", "promote"):
-            self.assertEqual((gitlab[name]["variables"], gitlab[name]["dependencies"]), ({"GIT_STRATEGY": "none"}, []))
+        for name, inputs in (("sign", []), ("promote", ["sign"])):
+            self.assertEqual(gitlab[name]["variables"], {"GIT_STRATEGY": "none"})
+            self.assertEqual(gitlab[name]["dependencies"], inputs)
             self.assertEqual(github[name]["runs-on"], ["hpcbuild-release"])
-            self.assertEqual(github[name]["steps"], [{"run": line} for line in gitlab[name]["script"]])
+            steps = github[name]["steps"]
+            self.assertEqual([step["run"] for step in steps if "run" in step], gitlab[name]["script"])
+            self.assertEqual([step["with"]["name"] for step in steps if "download" in step.get("uses", "")], inputs)
+            self.assertLacks(json.dumps(steps), "checkout")
             self.assertLacks(github[name]["if"], "cancelled")
         self.assertEqual([gitlab[name]["stage"] for name in ("sign", "promote")], gitlab["stages"][-2:])
         self.assertEqual((github["sign"]["needs"], github["promote"]["needs"]), (["publish-1", "publish-2"], ["sign"]))
@@ -155,8 +159,17 @@ class CiFiles(MatrixCase):
             self.site("app " + version)
             review = run("diff-1").out
             run("publish-1")
-            run("sign", cwd=self.user_home, env=keyring)
-            run("promote", cwd=self.user_home)
+            (self.top / version).mkdir()  # this pipeline's artifacts
+            run("sign", cwd=self.top / version, env=keyring)
+            if version == "2.0":
+                self.assertHas(run("promote", cwd=self.top / "1.0", env=keyring, code=1), "newest pipeline")
+                self.assertEqual(list((self.top / "production").rglob("app-site-2.0-*")), [])
+            run("promote", cwd=self.top / version, env=keyring)
+        self.assertEqual(os.listdir(str(self.top / "2.0")), jobs["sign"]["artifacts"]["paths"])
+        # Going back gives production a later index than testing has.
+        self.hpcbuild("promote", self.top / "production", self.top / "production", "--at", 1,
+                      "--passphrase-file", phrase, env=keyring)
+        self.assertHas(run("promote", cwd=self.top / "2.0", env=keyring), "1.0-1 -> 2.0-1")
         self.assertRegex(review, r"app-site.*rebuilt.*1\.0.*2\.0|rebuilt.*app-site.*1\.0.*2\.0")
         self.assertEqual((self.project / jobs["diff-1"]["artifacts"]["paths"][0]).read_text(), review)
         self.assertEqual(list((self.top / "staging").rglob("*.asc")), [])
