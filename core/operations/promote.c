@@ -1,5 +1,6 @@
 #include "operations/promote.h"
 
+#include "operations/promote_advisories.h"
 #include "operations/promote_pairs.h"
 #include "operations/promote_releases.h"
 #include "operations/promote_selection.h"
@@ -102,7 +103,7 @@ static bool has_the_packages_of(const struct record *record, const struct record
             return false;
     FOR_EACH (release, from->packages) {
         const struct record_entry *entry =
-            release->current ? promote_counterpart(record, release) : NULL;
+            release->current ? record_counterpart(record, release) : NULL;
         if (release->current && !(entry && entry->current))
             return false;
     }
@@ -268,7 +269,8 @@ bool promote(struct runtime *runtime, const char *from, const char *to,
              const struct operation_options *options, promotions *done, struct error *error)
 {
     promotions all = {0};
-    bool promoted = promote_find_pairs(runtime, from, to, options, &all, error);
+    bool promoted = place_check_not_a_variant(runtime->arena, to, error) &&
+                    promote_find_pairs(runtime, from, to, options, &all, error);
     FOR_EACH (promotion, all)
         promoted = promoted && open_from(runtime, *promotion, error);
     if (promoted) {

@@ -2,18 +2,9 @@
 
 #include "diff/change_report.h"
 #include "model/version.h"
+#include "operations/promote_advisories.h"
 #include "repository/recovery.h"
 #include "rpm/rpm_body.h"
-
-struct record_entry *promote_counterpart(const struct record *record,
-                                         const struct record_entry *release)
-{
-    FOR_EACH (entry, record->packages)
-        if (text_equal(entry->release, release->release) &&
-            text_equal(entry->name, release->name) && text_equal(entry->version, release->version))
-            return entry;
-    return NULL;
-}
 
 // Two repositories that were built apart may each have given one number to different RPMs.
 static bool check_number(const struct promotion *promotion, const struct record_entry *release,
@@ -106,7 +97,7 @@ static struct record_entry *adopt(struct promotion *promotion, struct record_ent
                                   struct error *error)
 {
     struct record *record = &promotion->to.publication.record;
-    struct record_entry *entry = promote_counterpart(record, release);
+    struct record_entry *entry = record_counterpart(record, release);
     if (entry && entry->files.count)
         return repository_load_details(&promotion->to.repository, entry, error) ? entry : NULL;
     if (!repository_load_details(&promotion->from, release, error))
@@ -151,15 +142,20 @@ static bool check_nothing_is_undone(const struct promotion *promotion,
                                     const struct record_entry *current,
                                     const struct record_entry *next, struct error *error)
 {
-    if (!current || promotion->at || (next && entry_compare(next, current) > 0) ||
-        promote_counterpart(promotion->from.record, current))
+    struct arena *arena = promotion->from.arena;
+    if (!current || promotion->at || record_counterpart(promotion->from.record, current))
         return true;
+    bool is_upgrade = next && entry_compare(next, current) > 0;
+    const char *lost_fix = is_upgrade ? promote_find_lost_fix(promotion, next) : NULL;
+    if (is_upgrade && !lost_fix)
+        return true;
+    const char *part = lost_fix ? text_format(arena, "the fix for %s in ", lost_fix) : "";
     return error_set(
         error, ERROR_FAILED,
-        "%s stays as it was, since this would take back its %s %s, which %s never had\n"
+        "%s stays as it was, since this would take back %sits %s %s, which %s never had\n"
         "Way out: publish that change in %s too, or name the other packages with --only; "
         "to take it back all the same, add --at %zu",
-        promotion->to.repository.shown, current->name, release_text(promotion->from.arena, current),
+        promotion->to.repository.shown, part, current->name, release_text(arena, current),
         promotion->from.shown, promotion->from.shown, promotion->number);
 }
 
@@ -170,14 +166,11 @@ static bool make_current(struct promotion *promotion, struct record_entry *relea
     struct record_entry *entry = promote_bring(promotion, release, error);
     if (!entry || entry->current)
         return entry;
-    if (!check_nothing_is_undone(promotion, record_current(&publication->record, entry->name),
-                                 entry, error))
+    const struct record_entry *replaced = record_current(&publication->record, entry->name);
+    if (!check_nothing_is_undone(promotion, replaced, entry, error))
         return false;
     publication_make_current(publication, entry);
-    FOR_EACH (advisory, entry->open_advisories)
-        PUSH(promotion->from.arena, publication->notes,
-             text_format(promotion->from.arena, "warning: %s %s has %s open", entry->name,
-                         entry->version, *advisory));
+    promote_warn_of_advisories(promotion, replaced, entry);
     return true;
 }
 
@@ -195,25 +188,6 @@ static bool retire_others(struct promotion *promotion, struct error *error)
         publication_retire(publication, entry);
     }
     return true;
-}
-
-// FROM is nearer to the recipes, so its knowledge is the newer.
-void promote_copy_advisories(struct promotion *promotion)
-{
-    const struct record *from = promotion->from.record;
-    struct record *record = &promotion->to.publication.record;
-    bool knows_advisories = from->format >= 3;
-    FOR_EACH (entry, record->packages) {
-        const struct record_entry *release = promote_counterpart(from, entry);
-        if (release && knows_advisories)
-            entry->spared_from = release->spared_from;
-        if (release && entry->files.count &&
-            (release->files.count || release->open_advisories.count))
-            entry->open_advisories = release->open_advisories;
-    }
-    FOR_EACH (release, from->packages)
-        if (release->current && knows_advisories)
-            record_set_advisories(promotion->from.arena, record, release->name, from->advisories);
 }
 
 bool promote_releases(struct promotion *promotion, struct error *error)

@@ -9,8 +9,3 @@ bool promote_releases(struct promotion *promotion, struct error *error);
 // NULL on failure.
 struct record_entry *promote_bring(struct promotion *promotion, struct record_entry *release,
                                    struct error *error);
-// The record's entry for the same release as another record's; NULL if it has none.
-struct record_entry *promote_counterpart(const struct record *record,
-                                         const struct record_entry *release);
-// Gives TO what FROM knows about advisories.
-void promote_copy_advisories(struct promotion *promotion);

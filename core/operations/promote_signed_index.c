@@ -35,7 +35,7 @@ bool signed_index_bring_releases(struct promotion *promotion, struct error *erro
             return false;
     FOR_EACH (entry, promotion->to.publication.record.packages)
         if (entry->files.count)
-            entry->withdrawn = !is_in_index(promote_counterpart(from, entry));
+            entry->withdrawn = !is_in_index(record_counterpart(from, entry));
     return true;
 }
 
@@ -50,7 +50,8 @@ static bool take_signed_copies(struct promotion *promotion, bool *fits, struct e
         if (path && text_equal(rpm_body_digest(promotion->from.arena, path),
                                rpm_body_digest(promotion->from.arena, file->from)))
             *file = (struct incoming_file){path, file->place, signer};
-        *fits &= text_equal(file->signer, signer);
+        *fits &= text_equal(file->signer, signer) &&
+                 (!text_ends(file->place, ".rpm") || rpm_has_signature(file->from));
     }
     return true;
 }

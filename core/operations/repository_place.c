@@ -48,6 +48,19 @@ strings place_repositories_in(struct arena *arena, const char *out)
     return found;
 }
 
+bool place_check_not_a_variant(struct arena *arena, const char *place, struct error *error)
+{
+    const char *folder = path_absolute(arena, place);
+    strings targets = repositories_directly_in(arena, folder);
+    FOR_EACH (target, targets)
+        if (path_exists(text_format(arena, "%s/%s/%s.repo", folder, *target, path_name(folder))))
+            return error_set(error, ERROR_INPUT,
+                             "%s is a variant's folder, which no node reads; name a repository "
+                             "such as %s, or the --out folder %s",
+                             place, path_join(arena, place, *target), path_parent(arena, folder));
+    return true;
+}
+
 static bool check_url(struct repository *repository, struct error *error)
 {
     struct arena *arena = repository->arena;

@@ -12,3 +12,6 @@ bool place_check(struct repository *repository, struct error *error);
 bool place_read(struct repository *repository, struct error *error); // checks, and then reads
 // VARIANT/DIST-ARCH of each repository in an --out folder; none for any other place.
 strings place_repositories_in(struct arena *arena, const char *out);
+// Fails if the place is the VARIANT folder of an --out folder. A repository that was made there
+// would stand beside the one that nodes read.
+bool place_check_not_a_variant(struct arena *arena, const char *place, struct error *error);

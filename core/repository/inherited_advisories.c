@@ -15,14 +15,6 @@ static bool may_have_been_shipped(const struct record *record, const struct node
            (older && range_contains(advisory->when.range, older->version));
 }
 
-static bool is_listed(const struct record *record, const char *package, const char *name)
-{
-    FOR_EACH (advisory, record->advisories)
-        if (text_equal(advisory->package, package) && text_equal(advisory->name, name))
-            return true;
-    return false;
-}
-
 static void list_for(struct publication *publication, const char *package,
                      const struct advisory *advisory)
 {
@@ -31,7 +23,7 @@ static void list_for(struct publication *publication, const char *package,
     UNSHARE(arena, all);
     PUSH(arena, all,
          {advisory->name, package, severity_name(advisory->severity), advisory->about,
-          advisory->see, range_any()});
+          advisory->see, .versions = range_any()});
     record_set_advisories(arena, &publication->record, package, all);
 }
 
@@ -66,7 +58,7 @@ void inherited_advisories_note(struct publication *publication, const struct nod
             if (!(advisory->rebuild || is_static) ||
                 !spec_fits_target(&advisory->when, node->target) ||
                 !may_have_been_shipped(record, *provider, advisory) ||
-                is_listed(record, node->rpm_name, advisory->name))
+                record_advisory(record, node->rpm_name, advisory->name))
                 continue;
             list_for(publication, node->rpm_name, advisory);
             judge(publication, node->rpm_name, advisory->name, is_current,

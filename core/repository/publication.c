@@ -72,7 +72,8 @@ static bool find_rpms(struct publication *publication, struct record_entry *entr
         if (compare && !text_equal(rpm_body_digest(arena, path), rpm->digest))
             continue;
         PUSH(arena, found, rpm->file);
-        if (!in_folder)
+        // A lost RPM may have been put back by hand, from an unsigned copy of the repository.
+        if (!in_folder || (thorough && publication->key && !rpm_has_signature(path)))
             bring(publication, path, place);
     }
     FOR_EACH (file, entry->files)

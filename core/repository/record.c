@@ -22,6 +22,16 @@ struct record_entry *record_current(const struct record *record, const char *nam
     return NULL;
 }
 
+struct record_entry *record_counterpart(const struct record *record,
+                                        const struct record_entry *release)
+{
+    FOR_EACH (entry, record->packages)
+        if (text_equal(entry->release, release->release) &&
+            text_equal(entry->name, release->name) && text_equal(entry->version, release->version))
+            return entry;
+    return NULL;
+}
+
 entry_list record_current_releases(struct arena *arena, const struct record *record)
 {
     entry_list current = {0};
@@ -38,6 +48,15 @@ static int by_name_and_package(const void *left, const void *right)
     return order ? order : strcmp(one->package, other->package);
 }
 
+const struct package_advisory *record_advisory(const struct record *record, const char *package,
+                                               const char *name)
+{
+    FOR_EACH (advisory, record->advisories)
+        if (text_equal(advisory->package, package) && text_equal(advisory->name, name))
+            return advisory;
+    return NULL;
+}
+
 void record_set_advisories(struct arena *arena, struct record *record, const char *package,
                            package_advisories advisories)
 {
@@ -45,9 +64,14 @@ void record_set_advisories(struct arena *arena, struct record *record, const cha
     FOR_EACH (advisory, record->advisories)
         if (!text_equal(advisory->package, package))
             PUSH(arena, all, *advisory);
-    FOR_EACH (advisory, advisories)
-        if (text_equal(advisory->package, package))
-            PUSH(arena, all, *advisory);
+    FOR_EACH (advisory, advisories) {
+        if (!text_equal(advisory->package, package))
+            continue;
+        const struct package_advisory *known = record_advisory(record, package, advisory->name);
+        struct package_advisory renewed = *advisory;
+        renewed.shipped_earlier |= known && known->shipped_earlier;
+        PUSH(arena, all, renewed);
+    }
     SORT(all, by_name_and_package);
     record->advisories = all;
 }
@@ -206,6 +230,13 @@ strings entry_rpm_names(struct arena *arena, const struct record_entry *entry)
             PUSH(arena, names, text_slice(arena, rpm->file, (size_t)(end - rpm->file)));
     }
     return names;
+}
+
+bool entry_is_affected(const struct record_entry *entry, const struct package_advisory *advisory)
+{
+    return text_equal(entry->name, advisory->package) &&
+           range_contains(advisory->versions, entry->version) &&
+           !strings_have(entry->spared_from, advisory->name);
 }
 
 int entry_compare(const struct record_entry *left, const struct record_entry *right)

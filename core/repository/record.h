@@ -58,6 +58,8 @@ struct package_advisory {
     const char *name, *package, *severity;
     const char *about, *see; // may be NULL
     version_range versions;
+    // The repository that this one was promoted from had an affected release before this one began.
+    bool shipped_earlier;
 };
 typedef VECTOR(struct package_advisory) package_advisories;
 
@@ -84,12 +86,18 @@ bool record_read(struct arena *arena, const char *path, const char *shown, struc
 bool record_write(const struct record *record, const char *path, struct error *error);
 // Whether two records with the same releases know the same about advisories.
 bool record_has_same_advisories(const struct record *one, const struct record *other);
-// Replaces the package's advisories with those that `advisories` has for it.
+const struct package_advisory *record_advisory(const struct record *record, const char *package,
+                                               const char *name); // or NULL
+// Replaces the package's advisories with those that `advisories` has for it. An advisory that stays
+// keeps its `shipped_earlier`.
 void record_set_advisories(struct arena *arena, struct record *record, const char *package,
                            package_advisories advisories);
 long long record_now_ms(void); // the clock of record_publication
 
 struct record_entry *record_current(const struct record *record, const char *name); // or NULL
+// The record's entry for a release of another record; NULL if it has none.
+struct record_entry *record_counterpart(const struct record *record,
+                                        const struct record_entry *release);
 entry_list record_current_releases(struct arena *arena, const struct record *record);
 // The releases that were current after the publication with this number. 0 gives none.
 entry_list record_state_at(struct arena *arena, const struct record *record, size_t number);
@@ -115,5 +123,6 @@ const char *entry_details_place(struct arena *arena, const struct record_entry *
 strings entry_rpm_names(struct arena *arena, const struct record_entry *entry);
 // Whether the two are one release. An RPM whose digest either does not know counts as equal.
 bool entry_has_same_rpms(const struct record_entry *one, const struct record_entry *other);
+bool entry_is_affected(const struct record_entry *entry, const struct package_advisory *advisory);
 // Orders two releases of one package as rpm does.
 int entry_compare(const struct record_entry *left, const struct record_entry *right);

@@ -123,6 +123,7 @@ static bool read_advisory(struct arena *arena, const json_t *object, struct reco
         .severity = text_copy(arena, json_text(object, "severity")),
         .about = text_copy(arena, json_text(object, "about")),
         .see = text_copy(arena, json_text(object, "see")),
+        .shipped_earlier = json_is_true(json_object_get(object, "shipped_earlier")),
     };
     size_t index;
     json_t *interval;
@@ -349,6 +350,7 @@ static json_t *advisories_json(const struct record *record)
                       "severity", advisory->severity, "versions", versions);
         json_set_text(object, "about", advisory->about);
         json_set_text(object, "see", advisory->see);
+        set_flag(object, "shipped_earlier", advisory->shipped_earlier);
         json_array_append_new(array, object);
     }
     return array;

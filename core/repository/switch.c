@@ -5,6 +5,7 @@
 #include "repository/joint_replace.h"
 #include "repository/repo_file.h"
 #include "repository/sbom.h"
+#include "rpm/rpm_body.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/path.h"
@@ -91,7 +92,8 @@ static bool copy_incoming(const struct publication *publication, const char *tmp
         const struct timespec times[] = {{.tv_sec = entry->date}, {.tv_sec = entry->date}};
         if (entry->date && !publication->index_lender && utimensat(AT_FDCWD, copy, times, 0) != 0)
             return error_errno(error, "cannot set the time of %s", copy);
-        if (signer && text_ends(copy, ".rpm") && !text_equal(signer, file->signer))
+        if (publication->key && text_ends(copy, ".rpm") &&
+            !(text_equal(signer, file->signer) && rpm_has_signature(copy)))
             PUSH(arena, unsigned_rpms, copy);
         PUSH(arena, places, file->place);
     }

@@ -15,27 +15,24 @@
 
 #define FILE_NAME "updateinfo.xml.gz"
 
-static bool is_affected(const struct record_entry *entry, const struct package_advisory *advisory)
-{
-    return range_contains(advisory->versions, entry->version) &&
-           !strings_have(entry->spared_from, advisory->name);
-}
-
-// The oldest release in the index that is newer than every affected one; or NULL. The release that
-// first had the fix may be pruned, or may never have been promoted. A release above the current one
-// does not count, since no upgrade leads away from it.
-static const struct record_entry *fixing_release(const struct record *record,
-                                                 const struct package_advisory *advisory)
+// The release that first had the fix may be pruned, or may never have been promoted. An affected
+// release above the current one does not count, since no upgrade leads away from it.
+const struct record_entry *updateinfo_fixing_release(const struct record *record,
+                                                     const struct package_advisory *advisory)
 {
     const struct record_entry *current = record_current(record, advisory->package);
     const struct record_entry *affected = NULL, *fixing = NULL;
+    if (!current)
+        return NULL;
     FOR_EACH (entry, record->packages)
-        if (current && text_equal(entry->name, current->name) && is_affected(entry, advisory) &&
-            entry_compare(entry, current) <= 0 && (!affected || entry_compare(entry, affected) > 0))
+        if (entry_is_affected(entry, advisory) && entry_compare(entry, current) <= 0 &&
+            (!affected || entry_compare(entry, affected) > 0))
             affected = entry;
+    if (!affected && !advisory->shipped_earlier)
+        return NULL;
     FOR_EACH (entry, record->packages)
-        if (affected && text_equal(entry->name, affected->name) && !entry->withdrawn &&
-            entry->files.count && entry_compare(entry, affected) > 0 &&
+        if (text_equal(entry->name, current->name) && !entry->withdrawn && entry->files.count &&
+            (!affected || entry_compare(entry, affected) > 0) &&
             (!fixing || entry_compare(entry, fixing) < 0))
             fixing = entry;
     return fixing;
@@ -96,7 +93,7 @@ const char *updateinfo_text(struct arena *arena, const struct record *record)
     struct buffer xml = {.arena = arena};
     const char *started = NULL;
     FOR_EACH (advisory, record->advisories) {
-        const struct record_entry *fixing = fixing_release(record, advisory);
+        const struct record_entry *fixing = updateinfo_fixing_release(record, advisory);
         if (!fixing)
             continue;
         if (!text_equal(started, advisory->name)) {

@@ -55,3 +55,18 @@ bool rpm_body_is_whole(struct arena *arena, const char *path)
                 "--nosignature", "--", path);
     return path_exists(path) && process_output(arena, &check, &damaged);
 }
+
+bool rpm_has_signature(const char *path)
+{
+    enum { DSA_HEADER = 267, RSA_HEADER = 268, OPENPGP = 278 }; // rpm's numbers of these tags
+    AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    uint32_t intro[INTRO / sizeof(uint32_t)], tag[TAG / sizeof(uint32_t)];
+    if (fd < 0 || lseek(fd, LEAD, SEEK_SET) < 0 || read(fd, intro, INTRO) != INTRO)
+        return false;
+    for (uint32_t left = ntohl(intro[2]); left && read(fd, tag, TAG) == TAG; left--) {
+        uint32_t number = ntohl(tag[0]);
+        if (number == DSA_HEADER || number == RSA_HEADER || number == OPENPGP)
+            return true;
+    }
+    return false;
+}

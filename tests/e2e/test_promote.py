@@ -123,6 +123,8 @@ class Promote(OperationsCase):
         other = self.hpcbuild("rpm", "app", "--json").json["repository"]
         self.assertHas(self.assert_refused("promote", other, self.production, code=2), "of generic", "of site")
         self.operate("promote", self.project / "dist", "2027")
+        for source in (self.repository, self.project / "dist"):
+            self.assertHas(self.operate("promote", source, "2027/site/", code=2), "a variant's folder", "2027/site/")
         self.assertEqual(sorted(path.parts[-3] for path in self.elsewhere.glob("2027/*/*/hpcbuild.json")),
                          ["generic", "site"])
 

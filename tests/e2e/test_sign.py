@@ -74,6 +74,18 @@ class Sign(OperationsCase):
         self.assertEqual(self.listed(), ["app-site-2.0-1"])
         self.node_dnf("distro-sync", "app-site")
 
+    def test_an_rpm_that_was_put_back_from_an_unsigned_copy_is_signed_again(self):
+        self.make_key("Site")
+        unsigned = self.rpm_of(self.ship("1.0"), "app")
+        self.promote("--key", "Site")
+        shutil.copy(str(unsigned), str(self.production))
+        mirror = self.top / "mirror"
+        self.assertHas(self.operate("promote", self.production, mirror, code=2), "--key")
+        self.operate("promote", self.production, mirror, "--key", "Site")
+        self.assertNotEqual(sha256(mirror / unsigned.name), sha256(unsigned))
+        self.assertTrue(self.operate("sign", self.production, "--key", "Site", "--json").json["changed"])
+        self.node_dnf("install", "app-site")
+
     @unittest.skipUnless(os.geteuid() == 0, "it needs a second user")
     def test_another_user_of_the_group_signs_and_the_first_goes_on(self):
         self.ship("1.0")

@@ -68,6 +68,34 @@ class Updateinfo(OperationsCase):
             self.assertEqual(fixes(self.repository), {"CVE-2027-1": expected} if expected else {})
             self.assert_whole(self.repository)
 
+    def test_a_new_folder_lists_the_fixes_that_the_nodes_of_the_old_one_lack(self):
+        self.ship("1.0")
+        self.dnf("install", "app-site")
+        words = FAULT % "<1.1" + 'advisory "OLD-1" { when = "<1", severity = "low" }'
+        self.ship("1.1", words=words)
+        self.promote()
+        self.assertFalse(self.promote("--json").json["changed"])
+        self.operate("promote", self.production, self.top / "mirror")
+        self.assertEqual([fixes(self.production), fixes(self.top / "mirror")], [{"CVE-2027-1": "1.1-1"}] * 2)
+        self.node_dnf("upgrade", "--security")
+        self.assertEqual(self.releases()["app-site"], "1.1-1")
+
+    def test_a_hotfix_from_elsewhere_stays_listed_and_no_later_release_takes_it_back(self):
+        self.ship("1.0")
+        self.promote()
+        staging = self.repository
+        self.write("recipes/fix.patch", PATCH)
+        patched = FAULT % "<2" + 'patch "fix.patch" { fixes = "CVE-2027-1" }\n'
+        self.ship("1.0", "--out", "hotfix", "--previous", self.production, "--lock", "hotfix.lock", words=patched)
+        self.promote()
+        self.ship("1.1")
+        self.assertHas(self.assert_refused("promote", staging, self.production),
+                       "take back the fix for CVE-2027-1 in its app-site 1.0-2")
+        self.ship("2.0")
+        self.promote()
+        self.assertEqual(fixes(self.production), {"CVE-2027-1": "1.0-2"})
+        self.assertHas(self.go_back(1).err, "warning: app-site 1.0 is affected by CVE-2027-1 (moderate)")
+
     def test_a_fault_in_a_header_updates_the_dependents_too(self):
         fault = 'advisory "%s" { when = "%s", severity = "low", rebuild = true }\n'
         words = 'abi { breaks = "major", grows = "minor" }\n' + fault % ("OLD-1", "<1")
