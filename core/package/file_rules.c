@@ -110,6 +110,21 @@ static void set_config(struct package_file *file, enum file_config config)
         file->flags |= config == CONFIG_REPLACE ? FILE_CONFIG | FILE_REPLACED : FILE_CONFIG;
 }
 
+// A link has no mode of its own. That matters if the mode was to give a privilege, or to keep other
+// users out.
+static bool check_mode_of_link(const struct file_rule *rule, const struct package_file *file,
+                               struct error *error)
+{
+    if (file->type != FILE_LINK || !rule->mode || strpbrk(rule->pattern, "*?[") ||
+        !package_file_matches(file, rule->pattern, false))
+        return true;
+    unsigned long mode = strtoul(rule->mode, NULL, 8);
+    return ((mode & S_IROTH) && !(mode & (S_ISUID | S_ISGID))) ||
+           origin_error(error, rule->origin,
+                        "%s is a link to %s, and a link cannot have mode %s; name the file itself",
+                        file->path, file->target, rule->mode);
+}
+
 static bool apply_to_file(struct package *package, const struct file_rule *rule,
                           struct package_file *file, struct error *error)
 {
@@ -149,7 +164,8 @@ static bool apply_rule(struct package *package, const struct file_rule *rule, st
                             "another word, such as config_file or expose; remove that word",
                             rule->pattern);
     FOR_EACH (file, package->files)
-        if (covers(rule, *file) && !apply_to_file(package, rule, *file, error))
+        if (covers(rule, *file) && (!check_mode_of_link(rule, *file, error) ||
+                                    !apply_to_file(package, rule, *file, error)))
             return false;
     return true;
 }

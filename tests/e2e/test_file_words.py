@@ -102,6 +102,11 @@ class FileWords(BuildCase):
         """)
         self.assertHas(self.publish(code=2), "hard links of one file", "bin/b")
 
+    def test_a_private_mode_is_not_lost_on_a_link(self):
+        self.package("app", words='file "share/alias" { mode = "0600" }',
+                     script=INSTALL + 'ln -s README "$DESTDIR$PREFIX/share/alias"')
+        self.assertHas(self.publish(code=2), "app.lua:4", "is a link to README")
+
     def test_a_package_may_hold_only_configuration(self):
         self.package("app", words='smoke_test "true"', script='install -D README "$DESTDIR/etc/app.conf"\n')
         self.assertEqual(self.listing(self.publish())["/etc/app.conf"], "app-site-system -rwxr-xr-x root:root cn")
