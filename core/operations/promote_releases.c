@@ -5,6 +5,7 @@
 #include "operations/promote_advisories.h"
 #include "repository/recovery.h"
 #include "rpm/rpm_body.h"
+#include "util/path.h"
 
 // Two repositories that were built apart may each have given one number to different RPMs.
 static bool check_number(const struct promotion *promotion, const struct record_entry *release,
@@ -41,8 +42,8 @@ static bool refuse_missing(const struct promotion *promotion, const struct recor
             promotion->to.repository.shown, file, shown);
     return error_set(error, ERROR_FAILED,
                      "%s stays as it was, since publication %zu has %s, which was deleted from %s\n"
-                     "Way out: take a publication that `hpcbuild history` shows as whole, or pin "
-                     "that version and run `hpcbuild rpm`",
+                     "Way out: take a publication that `hpcbuild history` shows as whole, promote "
+                     "from a backup that has this one, or pin that version and run `hpcbuild rpm`",
                      promotion->to.repository.shown, promotion->number,
                      entry_id(promotion->from.arena, release), shown);
 }
@@ -67,8 +68,12 @@ static bool find_rpm(struct promotion *promotion, const struct record_entry *rel
         if (entry->current || is_intact(arena, *path, rpm))
             return true;
     }
-    if (!repository_find_file(from, record_rpm_place(arena, from->record, rpm->file), path, error))
+    const char *in_from = record_rpm_place(arena, from->record, rpm->file);
+    if (!repository_find_file(from, in_from, path, error))
         return false;
+    // The site may have restored a file that the record already has as lost.
+    if (!*path && from->folder && release->files.count)
+        *path = path_join(arena, from->folder, in_from);
     if (!is_intact(arena, *path, rpm))
         return refuse_missing(promotion, release, rpm->file, error);
     const char *place = record_rpm_place(arena, &publication->record, rpm->file);

@@ -165,6 +165,14 @@ static void add_field(struct buffer *out, const char *name, const char *value)
         buffer_add(out, "  %s = %s,\n", name, lua_quoted(out->arena, value));
 }
 
+// Whether the release names a file, and not the address that it came from. The query of a --file
+// URL is often a token, which must not be committed, and which expires.
+static bool is_kept_as_file(const struct addition *addition)
+{
+    const char *archive = addition->bump->archive;
+    return addition->source.kind == SOURCE_PATH || (archive && strchr(archive, '?'));
+}
+
 static const char *release_text(const struct addition *addition, const char *location)
 {
     static const char *const fields[] = {
@@ -172,7 +180,8 @@ static const char *release_text(const struct addition *addition, const char *loc
     struct arena *arena = addition->arena;
     struct buffer out = {.arena = arena};
     buffer_add(&out, "release %s {\n", lua_quoted(arena, addition->bump->spelled));
-    add_field(&out, fields[addition->source.kind], location);
+    const char *field = fields[is_kept_as_file(addition) ? SOURCE_PATH : addition->source.kind];
+    add_field(&out, field, location);
     add_field(&out, "sha256", addition->source.sha256);
     add_field(&out, "commit", addition->source.commit);
     add_field(&out, "date", addition->date);
@@ -190,8 +199,8 @@ static const char *release_text(const struct addition *addition, const char *loc
     return buffer_text(&out);
 }
 
-// Names a local archive from the release's folder, so that every checkout finds it. An archive
-// from outside the project is copied into that folder. NULL on failure.
+// Names an archive from the release's folder, so that every checkout finds it. An archive from
+// outside the project is copied into that folder. NULL on failure.
 static const char *place_archive(const struct addition *addition, const char *folder,
                                  struct error *error)
 {
@@ -204,7 +213,9 @@ static const char *place_archive(const struct addition *addition, const char *fo
             archive = path_join(arena, "..", archive);
         return archive;
     }
-    const char *name = path_name(addition->source.location);
+    const char *origin = addition->source.location;
+    const char *name =
+        addition->source.kind == SOURCE_URL ? url_file_name(arena, origin) : path_name(origin);
     if (path_exists(path_join(arena, folder, name)))
         name = text_format(arena, "%.12s-%s", addition->source.sha256, name);
     addition->bump->copy = path_join(arena, folder, name);
@@ -232,7 +243,7 @@ static bool write_release(const struct addition *addition, const char *recipes, 
                          "%s exists, but does not give this variant the release %s; mend or delete "
                          "that file",
                          bump->file, bump->spelled);
-    const char *location = addition->source.kind == SOURCE_PATH
+    const char *location = is_kept_as_file(addition)
                                ? place_archive(addition, folder, error)
                                : url_without_user(arena, addition->source.location);
     return location && file_write(bump->file, release_text(addition, location), error);

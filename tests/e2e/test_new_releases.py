@@ -114,6 +114,16 @@ class Bump(UpstreamCase):
         self.assertEqual(self.read(self.build("--variant", "site"), "app", "share/README"), "embargoed\n")
         self.hpcbuild("fetch", "app 1.0.1")
 
+    def test_the_token_of_a_download_link_is_not_written(self):
+        archive = self.tarball("app-1.1", {"README": "fixed\n"})
+        server = self.serve({"/app-1.1.tar.gz?token=hunter2": archive.read_bytes()})
+        self.app("1.0")
+        self.site("app")
+        result = self.bump("app", "1.1", "--file", server.url + "/app-1.1.tar.gz?token=hunter2", "--source", "upstream")
+        self.assertLacks(result.text + (self.project / "recipes/releases/app/1.1.lua").read_text(), "hunter2")
+        shutil.rmtree(str(self.home))
+        self.assertEqual(self.read(self.build("--variant", "site", "--offline"), "app", "share/README"), "fixed\n")
+
     def test_the_wrong_archive_is_refused(self):
         self.app("1.0")
         self.site("app")

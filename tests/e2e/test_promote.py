@@ -187,6 +187,26 @@ class Prune(OperationsCase):
         self.operate("prune", self.production, "--older-than", "1w")
         self.assertEqual(self.listed(), ["app-site-3.0-1"])
 
+    def test_a_backup_brings_back_a_lost_file_and_a_pruned_release(self):
+        self.ship("1.0")
+        self.promote()
+        backup = self.top / "backup"
+        self.command("cp", "-r", self.production, backup)
+        lost, = self.production.glob("source/app-site-1.0-*")
+        lost.unlink()
+        self.ship("2.0", words='advisory "CVE-1" { when = "<2", severity = "low" }')
+        self.promote()
+        self.assertHas(self.assert_refused("promote", self.production, self.production, "--at", 1), "restore the file")
+        shutil.copy(str(backup / "source" / lost.name), str(lost))
+        self.go_back(1)
+        self.promote()
+        self.operate("prune", self.production, "--keep", 1)
+        self.assertHas(self.assert_refused("promote", self.production, self.production, "--at", 1), "a backup")
+        self.assertHas(self.operate("promote", backup, self.production, "--at", 1).err, "affected by CVE-1")
+        self.assert_whole(self.production)
+        self.node_dnf("install", "app-site")
+        self.assertEqual(self.releases(), {"app-site": "1.0-1"})
+
 
 class Diff(OperationsCase):
     def test_it_names_packages_reasons_files_and_relations(self):
