@@ -94,6 +94,17 @@ static const struct elf_details *find_definer(symbol_tables tables, const char *
     return NULL;
 }
 
+// After a move within range, dependents stay even in a run without --only.
+static void advise_rebuild(struct gate *gate, const char *provider)
+{
+    const struct record_entry *before = record_current(gate->request->before, provider);
+    const struct record_entry *after = record_current(gate->request->after, provider);
+    if (before && after && !text_equal(before->version, after->version))
+        strings_add_once(gate->refusal.arena, &gate->refusal.ways_out,
+                         "if the provider has moved within its range, also run `hpcbuild update "
+                         "[NAME] --rebuild` first");
+}
+
 static void refuse_lost(struct loads *loads, const struct record_entry *entry, strings lost,
                         const char *provider, const char *how)
 {
@@ -104,11 +115,8 @@ static void refuse_lost(struct loads *loads, const struct record_entry *entry, s
     lost.count = count < MOST_NAMED ? count : MOST_NAMED;
     const char *more =
         count > MOST_NAMED ? text_format(loads->arena, " and %zu more", count - MOST_NAMED) : "";
-    // Leaving out --only is not enough if the provider has moved within the entry's range.
     if (strings_have(loads->gate->request->left_out, entry->name))
-        strings_add_once(loads->gate->refusal.arena, &loads->gate->refusal.ways_out,
-                         "if the provider has moved within its range, also run `hpcbuild update "
-                         "[NAME] --rebuild` first");
+        advise_rebuild(loads->gate, provider);
     refusal_add_mismatch(&loads->gate->refusal, entry, rebuild_it,
                          "Loads: %s %s takes %s%s from %s, %s", entry->name, entry->version,
                          strings_join(loads->arena, lost, ", "), more, provider, how);
