@@ -14,16 +14,21 @@ SAMPLES = SOURCE_DIR / "tests/formats"
 
 
 class SampleCase(PublishingCase):
-    def open_sample(self, sample):
+    def open_sample(self, sample, folder="repository", variant="site"):
         """Makes the sample this test's project, as if it had been published for this host."""
         self.command("cp", "-R", "%s/." % sample, self.project)
         self.env["HPCBUILD_HOME"] = self.project / "home"
         self.package("other")
-        target = Path(self.hpcbuild("rpm", "other", "--out", "probe", "--json").json["repository"]).name
-        self.repository = self.project / "dist/site" / target
-        shutil.move(str(self.project / "repository"), str(self.repository))
-        for path in (self.project / "locks/site.lock", self.repository / "hpcbuild.json"):
-            path.write_text(path.read_text().replace("debian12-x86_64", target))
+        self.target = Path(self.hpcbuild("rpm", "other", "--out", "probe", "--json").json["repository"]).name
+        self.repository = self.adopt(folder, variant)
+
+    def adopt(self, folder, variant):
+        """Moves one of the sample's repositories to where this host publishes the variant."""
+        repository = self.project / "dist" / variant / self.target
+        shutil.move(str(self.project / folder), str(repository))
+        for path in (self.project / "locks" / (variant + ".lock"), repository / "hpcbuild.json"):
+            path.write_text(path.read_text().replace("debian12-x86_64", self.target))
+        return repository
 
 
 class Formats(SampleCase):
@@ -31,7 +36,7 @@ class Formats(SampleCase):
 
     def test_every_sample_opens_whole(self):
         samples = sorted(SAMPLES.glob("[0-9]"))
-        self.assertEqual([sample.name for sample in samples], ["1", "2"])
+        self.assertEqual([sample.name for sample in samples], ["1", "2", "3"])
         for sample in samples:
             self.setUp()
             self.open_sample(sample)
@@ -108,3 +113,26 @@ class FromFormat1(SampleCase):
         self.assertEqual(self.snapshot("dist"), before)
         self.assertEqual(self.indexed("net-site"), ["1.0-1", "1.0-2"])
         self.new_node("stack-site")
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "the sample's RPMs are for x86_64")
+class FromFormat3(SampleCase):
+    """tests/formats/3-site has a base with two slots of net, and a stack with a compiler above it.
+
+    net:1 has moved from 1.0 to 1.1, which fixed an advisory. app stayed built against 1.0.
+    """
+
+    def test_a_site_keeps_its_slots_its_kept_release_and_its_history(self):
+        self.open_sample(SAMPLES / "3-site", "core", "core")
+        campus = self.adopt("campus", "campus")
+        old = {path: path.read_bytes() for path in (self.project / "dist").rglob("*.rpm")}
+        self.edit("recipes/variants/core.lua", "net:1 1.1", "net:1 1.2")
+        self.hpcbuild("rpm", "--variant", "core")
+        lock = json.loads((self.project / "locks/core.lock").read_text())["targets"][self.target]
+        self.assertEqual(lock["packages"]["net:1"]["build_against"]["version"], "1.0")
+        self.assertIn("Fix NET-1 (moderate): loses a message", lock["releases"]["net1-core"]["changelog"][1]["notes"])
+        self.assertHas(self.hpcbuild("history", self.repository).out, "net1-core", "1.0", "1.1", "1.2")
+        self.hpcbuild("rpm", "--variant", "campus")
+        self.node.dnf([self.repository, campus], "install", "stack-campus")
+        self.assertEqual(self.releases()["net1-core"], "1.2-1")
+        self.assertEqual({path: path.read_bytes() for path in old}, old)

@@ -1,0 +1,3 @@
+builds_on "core"
+compiler "other" { cc = "gcc" }
+stack { "app %other" }
