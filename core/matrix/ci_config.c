@@ -237,12 +237,12 @@ static struct ci_job release_job(const struct ci_config *config, const char *id,
         STRINGS_ADD(arena, &arguments, "--key", config->sign);
     if (config->passphrase_file)
         STRINGS_ADD(arena, &arguments, "--passphrase-file", config->passphrase_file);
+    const char *command = command_line(arena, "hpcbuild promote", arguments, (strings){0});
     struct ci_job job = {.id = id,
                          .title = id,
                          .environment = text_format(arena, "hpcbuild-%s", id),
                          .branches = CI_DEFAULT_BRANCH,
-                         .command =
-                             command_line(arena, "hpcbuild promote", arguments, (strings){0})};
+                         .command = command};
     PUSH(arena, job.tags, CI_RELEASE_RUNNER);
     return job;
 }
