@@ -140,10 +140,10 @@ static bool check_signature(struct promotion *promotion, struct error *error)
     const char *signer = to->record->signer ? to->record->signer : from->record->signer;
     if (!signer || publication->key || !promotion->to.changes)
         return true;
-    bool fine = to->record->signer && !publication->incoming.count;
-    if (publication->index_lender && !signed_index_check(promotion, &fine, error))
+    bool needs_no_key = to->record->signer && !publication->incoming.count;
+    if (publication->index_lender && !signed_index_check(promotion, &needs_no_key, error))
         return false;
-    if (fine || promotion->to.options->dry_run)
+    if (needs_no_key || promotion->to.options->dry_run)
         return true;
     return error_set(error, ERROR_INPUT,
                      "%s is signed, so this promotion needs a newly signed index; add --key %s",
@@ -156,17 +156,20 @@ static bool work_out(struct promotion *promotion, struct error *error)
     struct publication *publication = &to->publication;
     const struct record *present = to->repository.record;
     promote_copy_advisories(promotion);
-    bool is_done = present->signer && has_the_packages_of(present, promotion->from.record) &&
-                   !updateinfo_differs(present, &publication->record);
-    if (!to->options->key && !is_done)
+    bool is_up_to_date = present->signer && has_the_packages_of(present, promotion->from.record) &&
+                         !updateinfo_differs(present, &publication->record);
+    if (!to->options->key && !is_up_to_date)
         signed_index_begin(promotion);
     describe(promotion);
     publication->record.base = promotion->from.record->base;
-    return operation_use_key(to, error) && publication_find_files(publication, true, error) &&
-           promote_releases(promotion, error) &&
-           (!publication->index_lender || signed_index_bring_releases(promotion, error)) &&
-           operation_settle(to, names_of(to->repository.arena, promotion->chosen), error) &&
-           check_signature(promotion, error) && operation_keep_signed(to, error);
+    strings chosen = names_of(to->repository.arena, promotion->chosen);
+    if (!operation_use_key(to, error) || !publication_find_files(publication, true, error) ||
+        !promote_releases(promotion, error) ||
+        (publication->index_lender && !signed_index_bring_releases(promotion, error)) ||
+        !operation_settle(to, chosen, error))
+        return false;
+    publication_note_partial_fixes(publication, chosen);
+    return check_signature(promotion, error) && operation_keep_signed(to, error);
 }
 
 static bool make_gate_request(struct promotion *promotion, struct gate_request *request,

@@ -2,9 +2,8 @@
 
 #include "repository/updateinfo.h"
 
-// Whether TO has a release with the fix that FROM never had, as after a hotfix.
-static bool is_fixed_apart(const struct promotion *promotion,
-                           const struct package_advisory *advisory)
+// Whether TO has a release with the fix that FROM never had.
+static bool has_hotfix(const struct promotion *promotion, const struct package_advisory *advisory)
 {
     FOR_EACH (entry, promotion->to.repository.record->packages)
         if (text_equal(entry->name, advisory->package) && entry->files.count &&
@@ -22,9 +21,9 @@ static bool is_older_than_all_in(const struct record *record, const struct recor
     return true;
 }
 
-// A new TO takes over nodes that got their packages from FROM.
-static bool was_shipped_before_to(const struct promotion *promotion,
-                                  const struct package_advisory *advisory)
+// Whether FROM had an affected release before TO began. TO may since have taken over its nodes.
+static bool was_shipped_earlier(const struct promotion *promotion,
+                                const struct package_advisory *advisory)
 {
     FOR_EACH (release, promotion->from.record->packages)
         if (entry_is_affected(release, advisory) &&
@@ -40,10 +39,10 @@ static package_advisories merged_advisories(const struct promotion *promotion)
     package_advisories merged = from->advisories;
     UNSHARE(arena, merged);
     FOR_EACH (advisory, merged)
-        advisory->shipped_earlier |= was_shipped_before_to(promotion, advisory);
+        advisory->shipped_earlier |= was_shipped_earlier(promotion, advisory);
     FOR_EACH (advisory, promotion->to.repository.record->advisories)
         if (!record_advisory(from, advisory->package, advisory->name) &&
-            is_fixed_apart(promotion, advisory))
+            has_hotfix(promotion, advisory))
             PUSH(arena, merged, *advisory);
     return merged;
 }

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-// Its RPM's name, its id such as "openmpi:5%intel", and the bare name in that id.
-static strings names_of(struct arena *arena, const struct record_entry *entry)
+// --only takes a release by its RPM's name, its id such as "openmpi:5%intel", or the bare name in
+// that id.
+static strings names_for_only(struct arena *arena, const struct record_entry *entry)
 {
     strings names = {0};
     const char *id = entry->details->package;
@@ -72,7 +73,7 @@ bool promote_select(struct promotion *promotion, strings *known, struct error *e
         if (!repository_load_details(&promotion->from, *entry, error))
             return false;
     FOR_EACH (entry, promotion->state) {
-        strings names = names_of(arena, *entry);
+        strings names = names_for_only(arena, *entry);
         strings_add_all(arena, known, names);
         FOR_EACH (name, names)
             if (strings_have(promotion->to.options->only, *name))

@@ -599,6 +599,7 @@ static bool note_later_advisories(const struct publish_stage *publishing,
             inherited_advisories_note(publication, node, project->lock,
                                       strings_have(selected, node->rpm_name));
         }
+    publication_note_partial_fixes(publication, selected);
     if (!publication->added.count && !publication->dropped.count &&
         updateinfo_differs(publishing->repository.record, &publication->record))
         publication->action = "renewed updateinfo.xml";

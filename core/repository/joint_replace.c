@@ -33,8 +33,8 @@ static bool put_link(struct arena *arena, const char *folder, const char *place,
     return folder_sync(path_parent(arena, path), error);
 }
 
-static bool gather(struct arena *arena, const char *folder, const char *prepared, strings places,
-                   struct error *error)
+static bool fill_old_and_new(struct arena *arena, const char *folder, const char *prepared,
+                             strings places, struct error *error)
 {
     const char *old = path_join(arena, folder, WORK "/old"),
                *new = path_join(arena, folder, WORK "/new");
@@ -83,7 +83,7 @@ static bool switch_links(struct arena *arena, const char *folder, strings places
 bool joint_replace(const char *folder, const char *prepared, strings places, struct error *error)
 {
     AUTO_ARENA struct arena *arena = arena_new();
-    if (gather(arena, folder, prepared, places, error) &&
+    if (fill_old_and_new(arena, folder, prepared, places, error) &&
         switch_links(arena, folder, places, error))
         return joint_replace_finish(folder, places, error);
     AUTO_ERROR struct error left_to_next_run = {0};

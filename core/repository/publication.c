@@ -323,6 +323,34 @@ void publication_settle(struct publication *publication, strings published, int 
     withdraw_rivals(publication);
 }
 
+static bool brings_fix(const struct publication *publication, const char *name)
+{
+    struct arena *arena = publication->repository->arena;
+    FOR_EACH (advisory, publication->record.advisories) {
+        if (!text_equal(advisory->name, name))
+            continue;
+        const struct record_entry *fixing =
+            updateinfo_fixing_release(&publication->record, advisory);
+        if (fixing && strings_have(publication->added, entry_id(arena, fixing)))
+            return true;
+    }
+    return false;
+}
+
+void publication_note_partial_fixes(struct publication *publication, strings published)
+{
+    struct arena *arena = publication->repository->arena;
+    FOR_EACH (advisory, publication->record.advisories) {
+        const struct record_entry *current =
+            record_current(&publication->record, advisory->package);
+        if (current && !strings_have(published, current->name) &&
+            entry_is_affected(current, advisory) && brings_fix(publication, advisory->name))
+            PUSH(arena, publication->notes,
+                 text_format(arena, "warning: %s still has %s, since this run leaves it out",
+                             current->name, advisory->name));
+    }
+}
+
 bool publication_is_new(const struct publication *publication)
 {
     const struct record *before = publication->repository->record, *after = &publication->record;

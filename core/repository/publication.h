@@ -53,6 +53,9 @@ entry_list publication_prune(struct publication *publication, size_t oldest);
 // current release, and deletes what the last `keep` publications did not have (0 keeps all).
 // `published` names the packages of this run, changed or not.
 void publication_settle(struct publication *publication, strings published, int keep);
+// Warns of each package that is not among `published`, and that keeps a fault which this
+// publication fixes in another package. The record's advisories must be up to date.
+void publication_note_partial_fixes(struct publication *publication, strings published);
 // Whether nodes would see a difference, so that this takes the next number.
 bool publication_is_new(const struct publication *publication);
 // Reads the files, relations and symbols of the releases that the gate checks, from details/.

@@ -127,8 +127,14 @@ class Updateinfo(OperationsCase):
                  "net.c": 'const char *net_version(void) { return "@VERSION@"; }\n'}
         self.program("app", links=["net"])
         self.site("app")
-        for version in ("1.0", "1.0.1"):
-            self.package("net", version, FAULT % "<1.0.1", script, files)
-            self.publish()
-        updateinfo, = self.repository.glob("repodata/*updateinfo*")
+        self.package("net", "1.0", FAULT % "<1.0.1", script, files)
+        self.publish()
+        self.promote()
+        self.package("net", "1.0.1", FAULT % "<1.0.1", script, files)
+        warning = "warning: app-site still has CVE-2027-1"
+        self.assertHas(self.publish("--only", "net").err, warning)
+        self.assertLacks(self.publish().err, warning)
+        self.assertHas(self.promote("--only", "net").err, warning)
+        self.assertLacks(self.promote().err, warning)
+        updateinfo, = (self.repository / place for place in indexed_files(self.repository) if "updateinfo" in place)
         self.assertHas(gzip.decompress(updateinfo.read_bytes()).decode(), "app-site-1.0-2", "net-site-1.0.1-1")
