@@ -26,6 +26,17 @@ json_t *build_result_json(const struct stack *stack, const struct node *node)
     return report;
 }
 
+static json_t *phases_json(const struct task *task)
+{
+    json_t *list = json_array();
+    FOR_EACH (phase, task->phases) {
+        json_t *object = json_pack("{sf sf}", "wall", phase->wall, "cpu", phase->cpu);
+        json_set_text(object, "name", phase->name);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
 json_t *build_tasks_json(task_list tasks)
 {
     json_t *list = json_array();
@@ -34,10 +45,11 @@ json_t *build_tasks_json(task_list tasks)
         json_t *inputs = json_array();
         FOR_EACH (input, task->inputs)
             json_array_append_new(inputs, json_string(path_name((*input)->product)));
-        json_array_append_new(list, json_pack("{ss ss ss so sf sf}", "id", path_name(task->product),
-                                              "subject", task->subject, "outcome",
-                                              task_outcome(task), "after", inputs, "started",
-                                              task->started, "ended", task->ended));
+        json_array_append_new(list,
+                              json_pack("{ss ss ss so sf sf so}", "id", path_name(task->product),
+                                        "subject", task->subject, "outcome", task_outcome(task),
+                                        "after", inputs, "started", task->started, "ended",
+                                        task->ended, "phases", phases_json(task)));
     }
     return list;
 }

@@ -23,6 +23,12 @@ typedef bool task_function(const struct task_context *context, const void *argum
 
 enum task_state { TASK_WAITING, TASK_DONE, TASK_FAILED };
 
+// What one phase of a task cost. The processor time includes all the programs that the phase ran.
+struct phase_cost {
+    const char *name;
+    double wall, cpu; // seconds
+};
+
 struct task {
     const char *product; // the path of the file or folder that the task makes
     const char *subject; // the task's name in progress lines
@@ -44,6 +50,7 @@ struct task {
     enum task_state state;
     const char *failure;
     double started, ended; // seconds into the run
+    VECTOR(struct phase_cost) phases;
     int unfinished_inputs;
     long chain_weight; // of the heaviest chain of tasks that starts with this task
 };

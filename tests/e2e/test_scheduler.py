@@ -51,6 +51,16 @@ class Jobs(BuildCase):
     def test_one_slot_runs_one_job_at_a_time(self):
         self.assertEqual(self.most_at_once(["one", "two"], 1), 1)
 
+    def test_json_charges_each_phase_with_the_programs_that_it_ran(self):
+        # The kernel ends the loop after one second of CPU, however busy the machine is.
+        self.package("busy", script='sh -c "ulimit -t 1; while :; do :; done" || true\n' + INSTALL)
+        self.site("busy")
+        phases = [phase for task in self.publish().json["tasks"] if task["subject"] == "busy"
+                  for phase in task["phases"]]
+        self.assertEqual([phase["name"] for phase in phases], ["unpack", "build", "install", "audit", "package"])
+        self.assertEqual([phase["name"] for phase in phases if phase["cpu"] > 0.9], ["build"])
+        self.assertGreater(phases[1]["wall"], 0.9)
+
     def test_the_longest_chain_starts_first(self):
         self.package("alone")
         self.package("low")
