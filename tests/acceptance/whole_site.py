@@ -77,7 +77,8 @@ class WholeSite(Case):
     def test_all_mpis_share_one_slurm_ucx_and_hwloc(self):
         installed = self.node.root.installed()
         for name in ("slurm", "ucx", "hwloc"):
-            self.assertEqual([rpm for rpm in installed if re.fullmatch(name + r"-[^-]+", rpm)], [name + "-core"])
+            copies = [rpm for rpm in installed if re.fullmatch(name + ".*-(core|campus)", rpm)]
+            self.assertEqual(copies, [name + "-core"])
             self.assertEqual(list(self.repository("campus").glob(name + "*")), [])
         plugins = self.node.root.root.glob("opt/hpcbuild/core/slurm/lib/slurm/mpi_pmix_v*.so")
         self.assertEqual(sorted(path.name for path in plugins), ["mpi_pmix_v4.so", "mpi_pmix_v5.so"])
@@ -151,8 +152,9 @@ class WholeSite(Case):
         self.assertHas(self.refused_change_of_core('stack "ucx -mt"'), "openmpi5-campus", "feature:mt")
 
     def test_the_base_cannot_drop_a_symbol_that_only_an_mpi_uses(self):
-        words = 'amend "hwloc" (function() flags { cppflags = "-DSYMBOL=hwloc_renamed" } end)'
-        self.assertHas(self.refused_change_of_core(words, "--only", "hwloc"), "-campus", "SYMBOL")
+        words = 'amend "hwloc" (function() flags { cppflags = "-Dhwloc_get_closest_objs=hwloc_renamed" } end)'
+        result = self.refused_change_of_core(words, "--only", "hwloc")
+        self.assertHas(result, "openmpi4-campus", "hwloc_get_closest_objs")
 
 
 def main():

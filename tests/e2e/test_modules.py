@@ -154,6 +154,16 @@ class Publishing(BuildCase):
         self.assertEqual(files, ["opt/moved-deps/site/compiler/gcc/alpha/1.0", "opt/moved/gcc/site",
                                  "opt/moved/tool/1.0"])
 
+    def test_nodes_follow_when_the_word_is_added_and_removed(self):
+        for words, arguments, module in (("", [], "usr/share/modulefiles/tool/site"),
+                                         (HIERARCHY, [], "opt/modules/tool/1.0"),
+                                         ("", ["--drop", "modules-site"], "usr/share/modulefiles/tool/site")):
+            self.site("tool", words=words)
+            self.publish(*arguments)
+            self.dnf("upgrade" if self.node.installed() else "install", "--best", "stack-site", "tool-site")
+            found = [path for path in self.node.files() if path.endswith(("tool/site", "tool/1.0"))]
+            self.assertEqual(found, [module])
+
 
 class Refusals(Case):
     def refused(self, words, *parts):
