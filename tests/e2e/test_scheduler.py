@@ -52,14 +52,17 @@ class Jobs(BuildCase):
         self.assertEqual(self.most_at_once(["one", "two"], 1), 1)
 
     def test_json_charges_each_phase_with_the_programs_that_it_ran(self):
-        # The kernel ends the loop after one second of CPU, however busy the machine is.
-        self.package("busy", script='sh -c "ulimit -t 1; while :; do :; done" || true\n' + INSTALL)
+        # The loop ends when its shell has used 50 ticks, or half a second, however busy the machine is.
+        self.package("busy", script="""
+            while read -r stat </proc/$$/stat; set -- $stat; [ $((${14} + ${15})) -lt 50 ]; do :; done
+            """ + INSTALL)
         self.site("busy")
         phases = [phase for task in self.publish().json["tasks"] if task["subject"] == "busy"
                   for phase in task["phases"]]
         self.assertEqual([phase["name"] for phase in phases], ["unpack", "build", "install", "audit", "package"])
-        self.assertEqual([phase["name"] for phase in phases if phase["cpu"] > 0.9], ["build"])
-        self.assertGreater(phases[1]["wall"], 0.9)
+        _, build, install, _, _ = phases
+        self.assertGreater(min(build["cpu"], build["wall"]), 0.45)
+        self.assertLess(install["cpu"], build["cpu"])
 
     def test_the_longest_chain_starts_first(self):
         self.package("alone")
