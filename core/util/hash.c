@@ -32,14 +32,14 @@ const char *hash_text(struct arena *arena, const char *text)
 const char *hash_fd(struct arena *arena, int fd)
 {
     unsigned char chunk[65536], digest[SHA256_DIGEST_LENGTH];
-    EVP_MD_CTX *state = EVP_MD_CTX_new();
+    EVP_MD_CTX *state = EVP_MD_CTX_create();
     bool good = state && EVP_DigestInit_ex(state, EVP_sha256(), NULL);
     for (ssize_t got = sizeof chunk; good && got == sizeof chunk;) {
         got = fd_read_some(fd, chunk, sizeof chunk);
         good = got >= 0 && EVP_DigestUpdate(state, chunk, (size_t)got);
     }
     good = good && EVP_DigestFinal_ex(state, digest, NULL);
-    EVP_MD_CTX_free(state);
+    EVP_MD_CTX_destroy(state);
     return good ? as_hex(arena, digest) : NULL;
 }
 

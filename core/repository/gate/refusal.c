@@ -52,7 +52,7 @@ static const char *way_to_move_both(const struct refusal *refusal)
 {
     const char *base = refusal->request->base, *stack = refusal->request->standing_stack;
     return text_format(refusal->arena,
-                       "%s builds on %s, so move the two together: list both among the `variants` "
+                       "%s builds on %s, so move the two together: list both in the axis `variant` "
                        "of matrix.lua and run `hpcbuild matrix run`, or `promote` their whole "
                        "--out folder. Or first publish %s without %s, with --drop",
                        stack, base, stack, strings_join(refusal->arena, refusal->to_rebuild, ","));
