@@ -1,32 +1,10 @@
 // The publish stage: from the plans that go into one repository, through the gate, to one switch
-// of that repository, and then the lock.
+// of that repository, and then the lock. publish_stage.c does what comes before the builds.
+// publish_propose.c and publish_finish.c do the rest.
 #pragma once
 
-#include "pipeline/published_repository.h"
+#include "pipeline/publish_state.h"
 #include "pipeline/run_stage.h"
-#include "pipeline/stack_packages.h"
-#include "repository/gate/together.h"
-#include "repository/publication.h"
-
-struct publish_stage {
-    const struct project *project;
-    const struct publish_options *options;
-    struct repository repository;
-    const struct signing_key *key; // NULL without --sign
-    long long started_ms;          // when the command began, on the clock of record_now_ms
-    size_t publications_seen; // how many the repository had before the builds; until then, SIZE_MAX
-    described_plans described;
-    struct stack_packages packages;
-    source_package_list selected; // those that are published, with their release numbers
-    // Set by publish_stage_propose.
-    struct publication publication;
-    struct gated_change change;
-    bool changed;
-    const char *base_stack; // the base's stack package, if publish_stage_check_base saw one
-    // Set by publish_stage_finish.
-    struct record record; // as the repository has it now
-    struct gate_report report;
-};
 
 // Comes before the builds. Chooses the release numbers, and refuses what can be foreseen. The
 // plans share one project. `moving` names the variants that this run publishes for the same target.
