@@ -119,7 +119,7 @@ bool report_conclude(const struct report *report, struct error *error)
     const struct installation *installation = report->installation;
     struct buffer text = {.arena = installation->arena};
     if (render(&text, report, on_screen) && write_in_full(report, installation->build->log))
-        buffer_add(&text, "\n  the full list is at the end of %s", installation->build->log);
+        buffer_add(&text, "\n  the full list is in %s", installation->build->log);
     buffer_add(&text, "\n  the files are in %s",
                build_prefix_on_host(installation->arena, installation->build));
     if (report->groups.items[0]->first.kind != FINDING_SMOKE_TEST)

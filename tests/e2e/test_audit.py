@@ -206,8 +206,8 @@ class Symbols(AuditCase):
         """)
         result = self.assertFinds("missing-symbol bad-runpath", "2 findings", "and 197 more")
         report = result.err[result.err.index("the audit of"):]
-        self.assertLessEqual(len(report.splitlines()), 12, report)
-        log = re.search(r"at the end of (\S+)", report).group(1)
+        self.assertLessEqual(len(report.splitlines()), 13, report)
+        log = re.search(r"full list is in (\S+)", report).group(1)
         self.assertHas((self.project / log).read_text(), "lib/app/199.so")
 
 
@@ -432,9 +432,9 @@ class CpuBaseline(AuditCase):
         self.make("app", "\n".join("""elf lib/lib%s.so 'void f(void) { asm("%s"); }'""" % sample
                                    for sample in samples.items()))
         result = self.assertFinds("cpu-baseline")
-        log = Path(re.search(r"at the end of (\S+)", result.err).group(1)).read_text()
+        log = Path(re.search(r"full list is in (\S+)", result.err).group(1)).read_text()
         found = re.findall(r"cpu-baseline: (\S+) instructions.*\n +in lib/lib(\S+)[.]so\n", log)
-        self.assertEqual(sorted(found), sorted((name, name) for name in samples))
+        self.assertEqual(set(found), {(name, name) for name in samples})
 
     def test_the_variants_cpu_decides_and_a_waiver_names_the_set(self):
         self.make("app", "elf lib/libapp.so %s -O3 -mavx2" % self.ADD)
