@@ -179,7 +179,7 @@ static void check_root_gcc(struct doctor *doctor, const struct compiler *gcc)
                                    });
 }
 
-// The list of uses is made from the nodes, since those of a base have the base's compilers.
+// The compilers are taken from the nodes and not from the request, since a base has its own.
 void check_compilers(struct doctor *doctor)
 {
     struct arena *arena = doctor->arena;

@@ -14,7 +14,7 @@ struct locked_release {
     const char *digest;            // of its RPMs; NULL in a lock of format 1
     strings subpackages;           // the names of its binary RPMs, besides the main one
     strings published_subpackages; // as in struct source_package
-    changelog_entries changelog;   // likewise
+    changelog_entries changelog;   // as in struct source_package
 };
 
 // A pinned build root, as it was last used.

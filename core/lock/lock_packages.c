@@ -102,7 +102,7 @@ const char *lock_version(const struct lock *lock, const struct node *node)
     return package_text(lock, node->id, node->external ? "external" : "version");
 }
 
-// A kept release has no entry of its own. It is the "build_against" of the shipped node's entry.
+// A kept release has no entry of its own. The shipped node's entry holds it as "build_against".
 static json_t *package_entry(const struct lock *lock, const struct node *node)
 {
     return json_object_get(lock_table(lock, "packages"),

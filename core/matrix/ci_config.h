@@ -31,7 +31,7 @@ struct ci_config {
     struct arena *arena;
     // The arguments that `matrix fetch`, `build` and `matrix run` are given in the jobs.
     strings fetching, building, running;
-    strings comparing; // likewise for `diff`
+    strings comparing; // the arguments that `diff` is given
     // Where the repositories go, and how they are signed. Each may be NULL.
     const char *out, *previous, *sign, *passphrase_file, *sign_into, *promote_to;
     const char *cache;          // NULL leaves HPCBUILD_CACHE to the server's settings

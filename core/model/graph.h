@@ -114,8 +114,8 @@ bool edge_at_run_time(const struct edge *edge); // true for any kind but "build"
 node_list node_closure(struct arena *arena, const struct node *node);
 // The nodes that it may link to or open: those reached along "link" and "dlopen" edges alone.
 node_list node_libraries(struct arena *arena, const struct node *node);
-// Those of its libraries that are in one process with it, and so in its compiler flags: all but the
-// ones that only its `each` edges reach.
+// The libraries that share a process with the node, and so are in its compiler flags. This is
+// node_libraries, less what only the node's `each` edges reach.
 node_list node_process(struct arena *arena, const struct node *node);
 // The `driver` libraries of the node and of its closure.
 strings node_drivers(struct arena *arena, const struct node *node);

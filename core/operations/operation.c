@@ -133,8 +133,8 @@ bool operation_switch(struct operation *operation, struct error *error)
     return true;
 }
 
-// The current packages stay as they are, so of the gate's rules only this one can have a new
-// answer.
+// The current packages stay as they are. So a lost RPM is the only fault that the gate could newly
+// find.
 static bool check_none_is_lost(const struct operation *operation, struct error *error)
 {
     FOR_EACH (entry, operation->publication.record.packages)

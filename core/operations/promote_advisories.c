@@ -88,7 +88,8 @@ void promote_warn_of_advisories(struct promotion *promotion, const struct record
     FOR_EACH (name, next->open_advisories)
         PUSH(arena, publication->notes,
              text_format(arena, "warning: %s %s has %s open", next->name, next->version, *name));
-    // `open_advisories` lacks the lesser ones, and those declared after FROM deleted the release.
+    // `open_advisories` has only serious advisories, and none that was declared after FROM deleted
+    // the release.
     FOR_EACH (advisory, publication->record.advisories)
         if (replaced && entry_is_affected(next, advisory) &&
             !entry_is_affected(replaced, advisory) &&

@@ -13,5 +13,5 @@ bool place_read(struct repository *repository, struct error *error); // checks, 
 // VARIANT/DIST-ARCH of each repository in an --out folder; none for any other place.
 strings place_repositories_in(struct arena *arena, const char *out);
 // Fails if the place is the VARIANT folder of an --out folder. A repository that was made there
-// would stand beside the one that nodes read.
+// would lie beside the DIST-ARCH folders, and no node would read it.
 bool place_check_not_a_variant(struct arena *arena, const char *place, struct error *error);

@@ -18,8 +18,8 @@ static void add_accounts(struct arena *arena, const struct node *node, owner_lis
     }
 }
 
-// The account's own package may be installed later than this one, so both must create the same
-// user.
+// The package that declares the account may be installed after the package that has the file. So
+// both packages must create the same user.
 static bool add_owner(struct arena *arena, struct file_owner owner, owner_list accounts,
                       struct origin origin, struct build_rules *rules, struct error *error)
 {

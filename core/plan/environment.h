@@ -13,6 +13,6 @@ bool environment_make(struct arena *arena, const struct request *request, const 
 bool environment_for_build(struct arena *arena, const struct request *request,
                            const struct node *node, const struct hardening *hardening,
                            strings *environment, struct error *error);
-// Returns those variables for a trial of a compiler, with no package.
+// Returns environment_make's variables for a trial of a compiler, with no package.
 strings environment_for_trial(struct arena *arena, const struct request *request,
                               const struct compiler *compiler);

@@ -12,7 +12,7 @@ struct repository repository_beside(const struct repository *repository, const c
 // such repository. Call repository_close in any case.
 bool repository_read_beside(const struct repository *repository, const char *variant,
                             struct repository *beside, struct error *error);
-// Adds the variants beside this one whose records name it as their base.
+// Adds the variants beside this repository whose records name it as their base.
 bool repository_find_stacks_above(const struct repository *repository, strings *variants,
                                   struct error *error);
 // Keeps the base from changing until repository_unlock(lock, false). Call this before locking the

@@ -19,8 +19,8 @@ struct publication {
     strings added, dropped;        // as in struct record_publication
     const char *action;            // likewise
     const struct signing_key *key; // NULL if nothing is to be signed
-    // Without a key, a signed repository takes the index and signature of this one, which may be
-    // itself. The two must list the very same files.
+    // Without a key, a signed repository takes its index and signature from the lender. The lender
+    // may be the repository itself, and must list the very same files.
     struct repository *index_lender;
     strings notes; // what the user should be told, once this is published
 };

@@ -29,7 +29,7 @@ struct record_entry {
     strings files;                  // the names of those that the repository still has
     strings published_subpackages;  // as in struct source_package
     changelog_entries changelog;    // likewise; forgotten once the files are deleted
-    strings open_advisories;        // the serious ones, also those that became known later
+    strings open_advisories;        // important or critical, even if declared after publishing
     strings spared_from; // the advisories of its version that its patches or features rule out
     const char *details_digest; // of its file in details/; NULL if there is no such file
     // Never NULL, and empty until repository_load_details. Copies of an entry share it.
@@ -58,7 +58,7 @@ struct package_advisory {
     const char *name, *package, *severity;
     const char *about, *see; // may be NULL
     version_range versions;
-    // The repository that this one was promoted from had an affected release before this one began.
+    // Set if the source of a promotion had an affected release before this repository began.
     bool shipped_earlier;
 };
 typedef VECTOR(struct package_advisory) package_advisories;

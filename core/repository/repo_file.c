@@ -113,7 +113,7 @@ static const char *with_checks_on(struct arena *arena, const char *variant, cons
                        others + found.section_start);
 }
 
-// The file in the copy that is ahead, and the one in the folder.
+// Two .repo files: that of the repository's newest copy, and that of its own folder.
 struct repo_files {
     struct repo_parts ahead, in_folder;
 };

@@ -21,7 +21,7 @@ struct repository {
     const char *folder;         // absolute; NULL if there is only the copy at `previous_place`
     const char *shown;          // the same, as the user would write it
     const char *previous_place; // the earlier copy's folder or URL; NULL if there is none
-    // An --out that may have the base, if not the one around `previous_place`; or NULL.
+    // Another --out folder to look for the base in, apart from that of `previous_place`; or NULL.
     const char *earlier_out;
     const char *scratch; // where temporary folders go; NULL for the home
     // Set by repository_read.

@@ -151,7 +151,8 @@ static strings signed_places(const struct repository *repository)
     return places;
 }
 
-// The index is copied last. If it is still the one in the lender's record, so is its signature.
+// The index is copied last. If it still matches the lender's record, then the lender has not
+// switched meanwhile, and the copied signature fits the index.
 static bool borrow_index(struct repository *lender, const char *tmp, struct error *error)
 {
     struct arena *arena = lender->arena;

@@ -88,7 +88,7 @@ static const struct load *load_of(const struct package_state *process,
     return NULL;
 }
 
-// Notes that the process may load the node, and that so may every process that loads this one.
+// Notes that `process` may load the node. Every package that may load `process` gets the same note.
 static void add_load(struct encoder *encoder, struct package_state *process, struct load load)
 {
     package_list queue = {0};

@@ -37,7 +37,7 @@ const char *lua_comment(struct arena *arena, const char *text); // ends with a n
 // Replaces the marks of rpmspec.h with {prefix} and {lib}. NULL if the text has other words in
 // braces that hpcbuild would take for placeholders.
 const char *with_placeholders(struct arena *arena, const char *text);
-// Replaces those marks with the paths that the spec's own RPMs had.
+// Replaces the marks of rpmspec.h with the paths that the spec's own RPMs had.
 const char *with_system_paths(struct arena *arena, const char *text);
 // Whether the text has a match for an extended regular expression. ^ and $ match at each line.
 bool text_has_match(const char *text, const char *expression);

@@ -29,7 +29,8 @@ static const struct builder {
      "^meson install -C objects$"},
 };
 
-// Commands that a recipe leaves out. Those without a reason do nothing in a build of hpcbuild.
+// Commands that a recipe leaves out, each with its reason. A command that would have no effect in
+// hpcbuild's sandbox needs no reason.
 static const char *const left_out[][2] = {
     {"^(rm -[rf]+|mkdir( -p)?) [$][{]DESTDIR[}]/?$", NULL},
     {"^" PREP_MARK, NULL}, // draft_sources.c has read these

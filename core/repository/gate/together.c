@@ -87,7 +87,7 @@ static bool check_names_differ(const struct gate_request *base, const struct gat
     return true;
 }
 
-// The change of the repository beside this one that has the variant's name; or NULL.
+// Finds the change to `variant`'s repository in the same --out folder as `change`; or NULL.
 static struct gated_change *change_beside(gated_changes changes, const struct gated_change *change,
                                           const char *variant)
 {
