@@ -13,7 +13,8 @@ static void print_overview(FILE *out)
           out);
     for (const struct command *const *command = all_commands; *command; command++)
         fprintf(out, "  %-11s%s\n", (*command)->name, (*command)->summary);
-    fputs("\nA SPEC is NAME [RANGE] [+FEATURE] [-FEATURE], as in 'ucx >=1.9 <2 +mt'.\n"
+    fputs("\nA SPEC is NAME[:SLOT] [RANGE] [+FEATURE] [-FEATURE] [%COMPILER],\n"
+          "as in 'ucx >=1.9 <2 +mt' or 'openmpi:5 %intel'.\n"
           "To start:   hpcbuild rpm --variant ofed5 --only hwloc\n"
           "For more:   hpcbuild COMMAND --help, hpcbuild --version\n"
           "Exit codes: 0 yes; 1 no solution, or a build or check failed; 2 bad usage or input\n",
