@@ -42,7 +42,8 @@ add_python() {
     mkdir -p "$1/lib/el8/python/bin"
     cp -a "$conda_parts/el8-py/lib" "$1/lib/el8/python"
     cp "$conda_parts/el8-py/bin/python3.6" "$1/lib/el8/python/bin"
-    ln -s ../lib/el8/python/bin/python3.6 "$1/bin/python3"
+    ln -s ../lib/el8/python/bin/python3.6 "$1/bin/python3.6"
+    ln -s python3.6 "$1/bin/python3"
 }
 
 # make_layer USR: the new folder USR gets the files that go over Debian's /usr.
