@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import unittest
+import zlib
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
@@ -61,13 +62,18 @@ def batch_of(test):
     return type(test) if has_class_setup else test.id()
 
 
+def in_sample(test):
+    """HPCBUILD_TEST_ONE_IN=N keeps about one test in N. The name decides, so a new test displaces no other."""
+    return zlib.crc32(test.id().encode()) % int(os.environ.get("HPCBUILD_TEST_ONE_IN", "1")) == 0
+
+
 def find_jobs(words):
     """The work for the pool: a (function, argument) pair for each unit program and each batch."""
     def wanted(name):
         return not words or any(word in name for word in words)
 
     loader = unittest.TestLoader()
-    tests = [test for test in flattened(loader.discover(str(TESTS / "e2e"))) if wanted(test.id())]
+    tests = [test for test in flattened(loader.discover(str(TESTS / "e2e"))) if wanted(test.id()) and in_sample(test)]
     if loader.errors:
         sys.exit("\n".join(loader.errors))
     programs = sorted(source.stem for source in TESTS.glob("unit/test_*.c"))

@@ -1,4 +1,4 @@
-"""tests/runner.py, on a miniature suite with one test that passes and one that is skipped."""
+"""tests/runner.py, on miniature suites."""
 import sys
 
 from support import SOURCE_DIR, Case
@@ -30,3 +30,18 @@ class Skips(Case):
     def test_any_other_skip_fails_in_ci(self):
         result = self.run_suite("test_small.Small.test_skips_too\n", code=1)
         self.assertHas(result, "FAILED test_small.Small.test_skips", "a tool is missing", "1 passed, 1 failed")
+
+
+class Sample(Case):
+    def sampled(self, count):
+        """The numbers of the tests that run, of `count` tests that are each skipped with their number."""
+        runner = self.write("runner.py", (SOURCE_DIR / "tests/runner.py").read_bytes())
+        tests = "".join("    def test_%d(self): self.skipTest('%d')\n" % (number, number) for number in range(count))
+        self.write("e2e/test_many.py", "import unittest\nclass Many(unittest.TestCase):\n" + tests)
+        result = self.command(sys.executable, "-B", runner, env={"HPCBUILD_TEST_ONE_IN": "3"})
+        return {int(line.split()[-1]) for line in result.out.splitlines() if line.startswith("skipped")}
+
+    def test_a_third_of_the_tests_run_and_new_ones_displace_none(self):
+        earlier, later = self.sampled(60), self.sampled(90)
+        self.assertIn(len(earlier), range(10, 31))
+        self.assertEqual({number for number in later if number < 60}, earlier)
