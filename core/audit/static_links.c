@@ -55,6 +55,27 @@ static bool links_directly(const struct node *node, const struct node *dependenc
     return false;
 }
 
+static bool is_linked_by_any(node_list nodes, const struct node *dependency)
+{
+    FOR_EACH (node, nodes)
+        if (links_directly(*node, dependency))
+            return true;
+    return false;
+}
+
+static bool has_machine_code(const struct build *build)
+{
+    AUTO_ARENA struct arena *arena = arena_new();
+    tree_entries entries = files_of(arena, build);
+    const char *top = build_prefix_on_host(arena, build);
+    FOR_EACH (entry, entries)
+        if (S_ISREG(entry->status.st_mode) &&
+            (text_ends(entry->path, ".a") ||
+             elf_header_is_for(path_join(arena, top, entry->path), build->node->target->arch)))
+            return true;
+    return false;
+}
+
 static bool has_archived_function(const char *path, const struct offer *offer)
 {
     AUTO_ARENA struct arena *arena = arena_new();
@@ -65,8 +86,8 @@ static bool has_archived_function(const char *path, const struct offer *offer)
     return false;
 }
 
-// A stripped file does not name its functions, and a header leaves no trace. So a "link" edge also
-// counts as static if the build has compiled files and none of them loads the dependency.
+// A stripped file does not name its functions. So a "link" edge also counts as static if the build
+// has compiled files and none of them loads the dependency.
 static bool takes_code(const struct build *build, const struct offer *offer, bool is_linked)
 {
     AUTO_ARENA struct arena *arena = arena_new();
@@ -93,15 +114,20 @@ node_list static_links_find(struct static_link_cache *cache, const struct plan *
 {
     AUTO_ARENA struct arena *scratch = arena_new();
     node_list found = {0}, closure = node_closure(scratch, node);
+    const struct build *build = plan->builds[node->index];
+    if (!closure.count || !has_machine_code(build))
+        return found;
     FOR_EACH (dependency, closure) {
         if ((*dependency)->external)
             continue;
         const struct offer *offer =
             offer_of(cache, plan->builds[node_as_compiled(*dependency)->index]);
         bool is_linked = links_directly(node, *dependency);
-        bool only_headers = offer->has_headers && !offer->shared.count;
-        if ((offer->archived.count || (is_linked && only_headers)) &&
-            takes_code(plan->builds[node->index], offer, is_linked))
+        // A header leaves no trace, and may come through the headers of another dependency.
+        bool can_only_be_copied =
+            !offer->shared.count && (offer->has_headers || offer->archived.count);
+        if ((can_only_be_copied && (is_linked || is_linked_by_any(closure, *dependency))) ||
+            (offer->archived.count && takes_code(build, offer, is_linked)))
             PUSH(cache->arena, found, *dependency);
     }
     return found;

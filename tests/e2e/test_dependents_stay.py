@@ -98,12 +98,34 @@ class RealLibraries(StayCase):
         self.assertHas(self.refused("--pin", "net 1.1"), "app links net statically", "update net --rebuild")
 
     def test_a_library_of_headers_alone_counts_as_static(self):
-        self.package("net", "1.0 1.1", ABI, 'install -D -m 644 net.h "$DESTDIR$PREFIX/include/net.h"',
-                     {"net.h": '#define net_version() "@VERSION@"\n'})
+        self.use_headers_alone()
         self.program("app", links=["net"])
         self.edit("recipes/app.lua", "-lnet", "")
         self.ship(net="1.0")
         self.assertEqual(built(self.ship(net="1.1")), ["app", "net"])
+
+    def use_headers_alone(self):
+        self.package("net", "1.0 1.1", ABI, 'install -D -m 644 net.h "$DESTDIR$PREFIX/include/net.h"',
+                     {"net.h": '#define net_version() "@VERSION@"\n'})
+
+    def test_headers_count_although_they_come_through_another_library_of_headers(self):
+        self.use_headers_alone()
+        self.package("mid", "1.0", 'depends "net"', 'install -D -m 644 mid.h "$DESTDIR$PREFIX/include/mid.h"',
+                     {"mid.h": '#include <net.h>\n#define mid_version() net_version()\n'})
+        self.program("app", links=["mid"])
+        self.edit("recipes/app.lua", "-lmid", "")
+        self.ship(net="1.0")
+        self.ship(net="1.1")
+        self.dnf("install", "stack-site")
+        self.assertEqual(self.app_prints(), "app 1.0\nmid 1.1\n")
+
+    def test_headers_count_in_a_package_that_has_only_a_static_library(self):
+        self.use_headers_alone()
+        self.package("mid", "1.0", 'depends "net"', '$CC $CPPFLAGS $CFLAGS -c mid.c\n'
+                     'mkdir -p "$DESTDIR$PREFIX/lib"\nar rcD "$DESTDIR$PREFIX/lib/libmid.a" mid.o',
+                     {"mid.c": '#include <net.h>\nconst char *mid_version(void) { return net_version(); }\n'})
+        self.ship(stack=["mid"], net="1.0")
+        self.assertEqual(built(self.ship(stack=["mid"], net="1.1")), ["mid", "net"])
 
 
 class Entries(StayCase):
