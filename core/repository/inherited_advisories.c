@@ -46,14 +46,26 @@ static void judge(struct publication *publication, const char *package, const ch
     }
 }
 
+// A release that is only built against has no list of its own. An accepted advisory affects
+// dependents as an open one does, so no variant is needed to make the list.
+static advisory_list advisories_of_compiled(struct arena *arena, const struct node *dependent,
+                                            const struct node *provider)
+{
+    static const struct request accepts_nothing = {0};
+    const struct node *compiled = node_as_compiled_by(dependent, provider);
+    return compiled->identity.build_only ? advisories_find(arena, compiled, &accepts_nothing)
+                                         : compiled->advisories;
+}
+
 void inherited_advisories_note(struct publication *publication, const struct node *node,
                                const struct lock *lock, bool is_current)
 {
     const struct record *record = &publication->record;
-    node_list closure = node_closure(publication->repository->arena, node);
+    struct arena *arena = publication->repository->arena;
+    node_list closure = node_closure(arena, node);
     FOR_EACH (provider, closure) {
         bool is_static = lock_links_statically(lock, node, *provider);
-        advisory_list of_compiled = node_as_compiled_by(node, *provider)->advisories;
+        advisory_list of_compiled = advisories_of_compiled(arena, node, *provider);
         FOR_EACH (advisory, (*provider)->recipe->advisories) {
             if (!(advisory->rebuild || is_static) ||
                 !spec_fits_target(&advisory->when, node->target) ||

@@ -119,6 +119,22 @@ class Updateinfo(OperationsCase):
         self.node_dnf("upgrade", "--security")
         self.assertEqual(self.releases(), {"app-site": "1.1-1", "net-site": "1.0.1-1"})
 
+    def test_a_dependent_has_the_fault_for_as_long_as_the_variant_builds_against_it(self):
+        words = 'abi { breaks = "major", grows = "minor" }\n'
+        self.files("net", "share/net", version="1.0 1.1", words=words)
+        self.files("app", "share/app", words='depends "net"')
+        self.site("app", words='constrain "net 1.0"')
+        self.publish()
+        self.dnf("install", "app-site")
+        self.files("net", "share/net", version="1.0 1.1",
+                   words=words + 'advisory "HEADER-1" { when = "1.0", severity = "low", rebuild = true }')
+        self.site("app", words='constrain "net 1.1"\nbuild_against "net 1.0"\naccept "HEADER-1" { because = "later" }')
+        self.publish()
+        self.site("app", words='constrain "net 1.1"')
+        self.publish()
+        self.dnf("upgrade", "--security")
+        self.assertEqual(self.releases(), {"app-site": "1.0-2", "net-site": "1.1-1"})
+
     def test_a_fault_in_a_static_library_updates_the_programs_that_link_it(self):
         script = ('$CC $CFLAGS -fPIC -c net.c; ar rcD libnet.a net.o\n'
                   'install -D -m 644 libnet.a "$DESTDIR$PREFIX/lib/libnet.a"\n'
