@@ -79,7 +79,7 @@ static bool agree_on_versions(struct arena *arena, const struct graph *graph, st
 static void add_rebuilt(struct arena *arena, const struct graph *graph, struct cell_group *group)
 {
     FOR_EACH (node, graph->nodes)
-        if ((*node)->why_not_kept && !(*node)->in_base)
+        if ((*node)->why_not_kept)
             strings_add_once(arena, &group->rebuilt, (*node)->id);
 }
 

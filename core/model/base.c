@@ -155,6 +155,7 @@ static struct node *copy_node(struct arena *arena, const struct graph *graph,
     copy->in_base = original;
     copy->root = false;
     copy->why_not_newest = NULL;
+    copy->why_not_kept = NULL;
     if (graph_find(graph, original->id))
         copy->id = base_node_id(arena, graph->request->base, original);
     UNSHARE(arena, copy->edges);

@@ -161,11 +161,14 @@ static bool differs_from_lock(const struct keeping *keeping, const struct node *
 
 // The base's lock decides which releases are kept. If one of the stack's own packages objects, the
 // stack is built against the shipped release, and the base stays as it is.
-static void follow_base(const struct project *project, const struct graph *graph, struct node *copy)
+static void follow_base(const struct keeping *keeping, struct node *copy)
 {
     AUTO_ARENA struct arena *scratch = arena_new();
-    node_list dependents = dependents_of(scratch, graph, copy);
-    if (!dependents.count || objection_of_any(project, dependents, copy, copy->built_against))
+    node_list dependents = dependents_of(scratch, keeping->graph, copy);
+    copy->why_not_kept = objection_of_any(keeping->project, dependents, copy, copy->built_against);
+    if (dependents.count && !copy->why_not_kept && strings_have(keeping->rebuild->named, copy->id))
+        copy->why_not_kept = "another flavour cannot stay";
+    if (!dependents.count || copy->why_not_kept)
         copy->kept = copy->built_against = NULL;
 }
 
@@ -190,7 +193,7 @@ void kept_releases_add(const struct project *project, const struct rebuild_optio
     size_t end = 0; // past the last candidate
     FOR_EACH (node, graph->nodes) {
         if ((*node)->in_base && (*node)->kept)
-            follow_base(project, graph, *node);
+            follow_base(&keeping, *node);
         if (is_candidate(&keeping, *node))
             end = (*node)->index + 1;
     }

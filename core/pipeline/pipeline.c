@@ -11,7 +11,7 @@ static struct failure failure_from(struct arena *arena, const struct error *erro
 static void report_rebuilds(const struct project *project, const struct graph *graph)
 {
     FOR_EACH (node, graph->nodes)
-        if ((*node)->why_not_kept && !(*node)->in_base)
+        if ((*node)->why_not_kept)
             progress_report(project->runtime->progress, PROGRESS_REMARK, (*node)->id,
                             "its dependents are built against %s, since %s", (*node)->version,
                             (*node)->why_not_kept);

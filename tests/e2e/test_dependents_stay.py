@@ -380,3 +380,16 @@ class OverABase(BaseCase):
         result = self.on("campus", "rpm")
         self.assertHas(self.node.rpm("-qp", "--requires", self.rpm_of(result, "mpi")), "net-core >= 1.1~")
         self.assertFalse(self.on("core", "rpm").json["changed"])
+
+    def test_one_cell_that_needs_the_newer_release_decides_for_the_whole_stack(self):
+        self.files("tool", "share/tool", words='depends "net"')
+        self.files("mpi", "bin/mpi", words='feature "gpu" {}\ndepends "tool"\ndepends "net >=1.1" { when = "+gpu" }')
+        self.publish_both()
+        self.core(net="1.1")
+        self.on("core", "rpm")
+        self.write("matrix.lua", 'axes { variant = "campus", features = { "", "+gpu" } }')
+        self.hpcbuild("matrix", "run")
+        self.assertEqual(len(list(self.folder("campus").glob("tool-campus-1*.rpm"))), 2)
+        result = self.on("campus", "rpm", "--with", "gpu")
+        self.assertFalse(result.json["changed"])
+        self.assertHas(result.err, "its dependents are built against 1.1, since mpi needs net >=1.1")
