@@ -150,8 +150,7 @@ static bool relate_elf_file(struct file_scan *scan, const struct package_file *f
     return true;
 }
 
-// The words of a script's "#!" line; none for any other file.
-static strings interpreter_words(struct arena *arena, const char *host_path)
+strings interpreter_words(struct arena *arena, const char *host_path)
 {
     AUTO_FD int fd = open(host_path, O_RDONLY | O_CLOEXEC);
     char line[257] = {0}; // the kernel reads no more

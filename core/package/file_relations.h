@@ -4,5 +4,7 @@
 
 #include "package/package.h"
 
+// The words of a script's "#!" line; none for any other file.
+strings interpreter_words(struct arena *arena, const char *host_path);
 bool file_relations_add(struct package *package, const struct build_root *root,
                         struct error *error);

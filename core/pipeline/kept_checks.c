@@ -2,6 +2,9 @@
 
 #include "audit/static_links.h"
 #include "fetch/url.h"
+#include "package/file_relations.h"
+#include "util/path.h"
+#include "util/tree.h"
 
 // The command that drops the provider's entry, in the lock that has it.
 static const char *rebuild_command(const struct run_input *input, const struct node *provider)
@@ -41,6 +44,66 @@ bool kept_check_static_links(const struct run_input *input, struct error *error)
                                  "never get that of %s\nWay out: %s",
                                  node->id, (*provider)->id, (*provider)->kept->version,
                                  (*provider)->version, rebuild_command(input, *provider));
+    }
+    return true;
+}
+
+// The path on a node that a link leads to, or that a script is run by; else NULL.
+static const char *path_needed_by(struct arena *arena, const struct build *build,
+                                  const struct tree_entry *entry)
+{
+    const char *path = path_join(arena, build->node->layout.prefix, entry->path);
+    if (entry->link)
+        return path_absolute(arena, path_join(arena, path_parent(arena, path), entry->link));
+    if (!S_ISREG(entry->status.st_mode) || !(entry->status.st_mode & 0111))
+        return NULL;
+    strings words = interpreter_words(arena, TEXT_CONCAT(arena, build->tree, path));
+    return words.count && *words.items[0] == '/' ? words.items[0] : NULL;
+}
+
+static bool build_has_path(struct arena *arena, const struct build *build, const char *path)
+{
+    struct stat status;
+    return lstat(TEXT_CONCAT(arena, build->tree, path), &status) == 0;
+}
+
+static bool check_paths_of(const struct run_input *input, const struct node *node,
+                           struct error *error)
+{
+    const struct plan *plan = &input->planned->plan;
+    const struct build *build = plan->builds[node->index];
+    AUTO_ARENA struct arena *arena = arena_new();
+    node_list providers = {0}, closure = node_closure(arena, node);
+    FOR_EACH (dependency, closure)
+        if ((*dependency)->kept && (*dependency)->built_against)
+            PUSH(arena, providers, *dependency);
+    AUTO_ERROR struct error no_prefix = {0};
+    tree_entries entries = {0};
+    if (providers.count)
+        tree_list(arena, build_prefix_on_host(arena, build), &entries, &no_prefix);
+    FOR_EACH (entry, entries) {
+        const char *path = path_needed_by(arena, build, entry);
+        if (!path || build_has_path(arena, build, path))
+            continue;
+        FOR_EACH (each, providers) {
+            const struct node *provider = *each;
+            if (build_has_path(arena, plan->builds[provider->built_against->index], path) &&
+                !build_has_path(arena, plan->builds[provider->index], path))
+                return error_set(error, ERROR_FAILED,
+                                 "%s of %s needs %s, which %s %s has and %s lacks\nWay out: %s",
+                                 entry->path, node->id, path, provider->id, provider->kept->version,
+                                 provider->version, rebuild_command(input, provider));
+        }
+    }
+    return true;
+}
+
+bool kept_check_paths(const struct run_input *input, struct error *error)
+{
+    FOR_EACH (node, input->planned->build_host.nodes) {
+        bool is_shipped = !(*node)->external && !(*node)->in_base && !(*node)->identity.build_only;
+        if (is_shipped && !check_paths_of(input, *node, error))
+            return false;
     }
     return true;
 }

@@ -158,7 +158,8 @@ static struct failure outcome_of(struct arena *arena, const struct stack *stack,
     AUTO_ERROR struct error error = {0};
     if (failure.text)
         failure.text = TEXT_CONCAT(arena, failure.text, kept_way_out(input, output->tasks.all));
-    else if (stack->publish && !kept_check_static_links(input, &error))
+    else if (stack->publish &&
+             (!kept_check_static_links(input, &error) || !kept_check_paths(input, &error)))
         failure = failure_from(arena, &error);
     return failure;
 }

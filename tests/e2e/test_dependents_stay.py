@@ -301,6 +301,22 @@ class Entries(StayCase):
         self.move(net="1.2")
         self.assertHas(self.refused(), "net@build", "hpcbuild update net --rebuild --variant site")
 
+    def test_a_link_or_a_script_that_names_a_file_of_the_earlier_release_is_refused(self):
+        self.files("net", "share/net", version="1.0 1.1", words=ABI,
+                   script='install -D share/net "bin/$(tr " " - <share/net)"')
+        for script in ('ln -s "$tool" bin/mid', 'ln -s "../../net/bin/${tool##*/}" bin/mid',
+                       'echo "#!$tool" >bin/mid; chmod +x bin/mid'):
+            with self.subTest(script=script):
+                self.files("mid", "share/mid", words='depends "net"',
+                           script="mkdir bin; tool=$(ls /opt/hpcbuild/site/net/bin/*)\n" + script)
+                self.move(net="1.0")
+                self.publish()
+                self.move(net="1.1")
+                self.assertHas(self.refused(), "/net/bin/net-1.0, which net 1.0 has and 1.1 lacks",
+                               "hpcbuild update net --rebuild")
+                self.on_site("update", "net", "--rebuild")
+                self.publish()
+
     def test_a_lock_without_digests_of_recipes_keeps_the_release_too(self):
         path = self.project / "locks/site.lock"
         lock = json.loads(path.read_text())
