@@ -11,7 +11,7 @@ static struct failure failure_from(struct arena *arena, const struct error *erro
 static void report_rebuilds(const struct project *project, const struct graph *graph)
 {
     FOR_EACH (node, graph->nodes)
-        if ((*node)->why_not_kept && !(*node)->in_base)
+        if ((*node)->why_not_kept)
             progress_report(project->runtime->progress, PROGRESS_REMARK, (*node)->id,
                             "its dependents are built against %s, since %s", (*node)->version,
                             (*node)->why_not_kept);
@@ -158,7 +158,8 @@ static struct failure outcome_of(struct arena *arena, const struct stack *stack,
     AUTO_ERROR struct error error = {0};
     if (failure.text)
         failure.text = TEXT_CONCAT(arena, failure.text, kept_way_out(input, output->tasks.all));
-    else if (stack->publish && !kept_check_static_links(input, &error))
+    else if (stack->publish &&
+             (!kept_check_static_links(input, &error) || !kept_check_paths(input, &error)))
         failure = failure_from(arena, &error);
     return failure;
 }

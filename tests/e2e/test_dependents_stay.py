@@ -98,12 +98,34 @@ class RealLibraries(StayCase):
         self.assertHas(self.refused("--pin", "net 1.1"), "app links net statically", "update net --rebuild")
 
     def test_a_library_of_headers_alone_counts_as_static(self):
-        self.package("net", "1.0 1.1", ABI, 'install -D -m 644 net.h "$DESTDIR$PREFIX/include/net.h"',
-                     {"net.h": '#define net_version() "@VERSION@"\n'})
+        self.use_headers_alone()
         self.program("app", links=["net"])
         self.edit("recipes/app.lua", "-lnet", "")
         self.ship(net="1.0")
         self.assertEqual(built(self.ship(net="1.1")), ["app", "net"])
+
+    def use_headers_alone(self):
+        self.package("net", "1.0 1.1", ABI, 'install -D -m 644 net.h "$DESTDIR$PREFIX/include/net.h"',
+                     {"net.h": '#define net_version() "@VERSION@"\n'})
+
+    def test_headers_count_although_they_come_through_another_library_of_headers(self):
+        self.use_headers_alone()
+        self.package("mid", "1.0", 'depends "net"', 'install -D -m 644 mid.h "$DESTDIR$PREFIX/include/mid.h"',
+                     {"mid.h": '#include <net.h>\n#define mid_version() net_version()\n'})
+        self.program("app", links=["mid"])
+        self.edit("recipes/app.lua", "-lmid", "")
+        self.ship(net="1.0")
+        self.ship(net="1.1")
+        self.dnf("install", "stack-site")
+        self.assertEqual(self.app_prints(), "app 1.0\nmid 1.1\n")
+
+    def test_headers_count_in_a_package_that_has_only_a_static_library(self):
+        self.use_headers_alone()
+        self.package("mid", "1.0", 'depends "net"', '$CC $CPPFLAGS $CFLAGS -c mid.c\n'
+                     'mkdir -p "$DESTDIR$PREFIX/lib"\nar rcD "$DESTDIR$PREFIX/lib/libmid.a" mid.o',
+                     {"mid.c": '#include <net.h>\nconst char *mid_version(void) { return net_version(); }\n'})
+        self.ship(stack=["mid"], net="1.0")
+        self.assertEqual(built(self.ship(stack=["mid"], net="1.1")), ["mid", "net"])
 
 
 class Entries(StayCase):
@@ -279,6 +301,22 @@ class Entries(StayCase):
         self.move(net="1.2")
         self.assertHas(self.refused(), "net@build", "hpcbuild update net --rebuild --variant site")
 
+    def test_a_link_or_a_script_that_names_a_file_of_the_earlier_release_is_refused(self):
+        self.files("net", "share/net", version="1.0 1.1", words=ABI,
+                   script='install -D share/net "bin/$(tr " " - <share/net)"')
+        for script in ('ln -s "$tool" bin/mid', 'ln -s "../../net/bin/${tool##*/}" bin/mid',
+                       'echo "#!$tool" >bin/mid; chmod +x bin/mid'):
+            with self.subTest(script=script):
+                self.files("mid", "share/mid", words='depends "net"',
+                           script="mkdir bin; tool=$(ls /opt/hpcbuild/site/net/bin/*)\n" + script)
+                self.move(net="1.0")
+                self.publish()
+                self.move(net="1.1")
+                self.assertHas(self.refused(), "/net/bin/net-1.0, which net 1.0 has and 1.1 lacks",
+                               "hpcbuild update net --rebuild")
+                self.on_site("update", "net", "--rebuild")
+                self.publish()
+
     def test_a_lock_without_digests_of_recipes_keeps_the_release_too(self):
         path = self.project / "locks/site.lock"
         lock = json.loads(path.read_text())
@@ -358,3 +396,16 @@ class OverABase(BaseCase):
         result = self.on("campus", "rpm")
         self.assertHas(self.node.rpm("-qp", "--requires", self.rpm_of(result, "mpi")), "net-core >= 1.1~")
         self.assertFalse(self.on("core", "rpm").json["changed"])
+
+    def test_one_cell_that_needs_the_newer_release_decides_for_the_whole_stack(self):
+        self.files("tool", "share/tool", words='depends "net"')
+        self.files("mpi", "bin/mpi", words='feature "gpu" {}\ndepends "tool"\ndepends "net >=1.1" { when = "+gpu" }')
+        self.publish_both()
+        self.core(net="1.1")
+        self.on("core", "rpm")
+        self.write("matrix.lua", 'axes { variant = "campus", features = { "", "+gpu" } }')
+        self.hpcbuild("matrix", "run")
+        self.assertEqual(len(list(self.folder("campus").glob("tool-campus-1*.rpm"))), 2)
+        result = self.on("campus", "rpm", "--with", "gpu")
+        self.assertFalse(result.json["changed"])
+        self.assertHas(result.err, "its dependents are built against 1.1, since mpi needs net >=1.1")
