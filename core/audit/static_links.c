@@ -115,8 +115,6 @@ node_list static_links_find(struct static_link_cache *cache, const struct plan *
     AUTO_ARENA struct arena *scratch = arena_new();
     node_list found = {0}, closure = node_closure(scratch, node);
     const struct build *build = plan->builds[node->index];
-    if (!closure.count || !has_machine_code(build))
-        return found;
     FOR_EACH (dependency, closure) {
         if ((*dependency)->external)
             continue;
@@ -126,7 +124,8 @@ node_list static_links_find(struct static_link_cache *cache, const struct plan *
         // A header leaves no trace, and may come through the headers of another dependency.
         bool can_only_be_copied =
             !offer->shared.count && (offer->has_headers || offer->archived.count);
-        if ((can_only_be_copied && (is_linked || is_linked_by_any(closure, *dependency))) ||
+        if ((can_only_be_copied && (is_linked || is_linked_by_any(closure, *dependency)) &&
+             has_machine_code(build)) ||
             (offer->archived.count && takes_code(build, offer, is_linked)))
             PUSH(cache->arena, found, *dependency);
     }
